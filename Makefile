@@ -1,0 +1,87 @@
+CFLAGS ?= -O2 -g
+BUILD ?= build
+LDLIBS ?= -lsqlite3 -lyaml -ldl -lm
+
+# `CC=nvcc-trace make` is meant for other projects.
+ifneq ($(findstring nvcc,$(CC)),)
+CC := cc
+endif
+
+OWN_CFLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -I. -Isrc -I$(BUILD)/src
+COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_EXACT
+
+TOOL = $(BUILD)/nvcc-trace
+PROBE = $(BUILD)/libnvcc-trace-probe.so
+LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c) shims/programs.c shims/loadable.c)
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
+EMBEDDED = $(patsubst %,$(BUILD)/%.h,$(wildcard src/*/*.sql src/*/*.yaml)) $(BUILD)/src/schema.sql.h
+
+all: $(TOOL) $(PROBE)
+
+$(TOOL): $(BUILD)/src/main.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# The probe enters other people's programs, so a sanitizer's runtime must stay out of it.
+$(PROBE): $(wildcard shims/*.[ch]) | $(BUILD)/checked
+	$(filter-out -fsanitize=% --coverage,$(COMPILE) $(LDFLAGS)) -shared -fPIC -fvisibility=hidden \
+		-o $@.new $(filter %.c,$^) -ldl
+	@mv $@.new $@
+
+$(BUILD)/%.o: %.c | $(BUILD)/checked $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.sql.h: %.sql scripts/embed.awk
+	@mkdir -p $(@D)
+	awk -f scripts/embed.awk $< >$@
+
+$(BUILD)/%.yaml.h: %.yaml scripts/embed.awk
+	@mkdir -p $(@D)
+	awk -v name=$(notdir $*)_yaml -f scripts/embed.awk $< >$@
+
+$(BUILD)/src/schema.sql.h: schema.sql scripts/embed.awk
+	@mkdir -p $(@D)
+	awk -v name=sql_schema -f scripts/embed.awk $< >$@
+
+$(BUILD)/checked:
+	@scripts/check-headers $(CC) $(CPPFLAGS) $(CFLAGS)
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/unit-tests: $(UNIT_TESTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+unit-tests: $(BUILD)/unit-tests
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' $(BUILD)/sanitized/unit-tests
+
+demo:
+	@scripts/install-missing demo
+	@$(MAKE) -s -j"$$(nproc)" all
+	@scripts/demo
+
+test:
+	@scripts/install-missing test
+	@$(MAKE) -s -j"$$(nproc)" all unit-tests
+	@tests/run quick
+
+test-builds test-faults test-toolkits: test-%:
+	@scripts/install-missing $*
+	@$(MAKE) -s -j"$$(nproc)" all
+	@tests/run $*
+
+bench:
+	@scripts/install-missing bench
+	@$(MAKE) -s -j"$$(nproc)" all
+	@tests/bench/run
+
+lint: $(EMBEDDED)
+	@scripts/install-missing lint
+	@scripts/lint '$(OWN_CFLAGS)'
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+.PHONY: all unit-tests demo test test-builds test-faults test-toolkits bench lint clean
+.SECONDARY: $(EMBEDDED)
+.DELETE_ON_ERROR:

@@ -1,0 +1,70 @@
+/* What the probe and the wrapper agree on: the variables that steer the probe, and its events. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#define PROBE_FILE "libnvcc-trace-probe.so"
+/* The probe exports this name. A change to this header needs a new one. */
+#define PROBE_SIGNATURE nvcc_trace_probe_1
+
+/* The file of events of the traced call that a process belongs to. */
+#define ENV_EVENTS "NVCC_TRACE_EVENTS"
+/* Set while the wrapper holds a lock on that file: steps end when the wrapper does. */
+#define ENV_TETHER "NVCC_TRACE_TETHER"
+/* Set when nvcc runs without --keep: what it deletes is first linked beside the events. */
+#define ENV_RESCUE "NVCC_TRACE_RESCUE"
+/* The program that `nvcc -run` starts, which is not part of the compile. */
+#define ENV_USER_PROGRAM "NVCC_TRACE_USER_PROGRAM"
+/* Set in a traced build, outside any traced call: compilers restart through this program. */
+#define ENV_WRAPPER "NVCC_TRACE_WRAPPER"
+/* The argv[0] of a compiler that was restarted so. */
+#define ENV_ARGV0 "NVCC_TRACE_ARGV0"
+
+enum { EVENT_MAGIC = 0x4e565431 };
+
+enum event_type {
+    EVENT_START = 1, /* by the process; its executable and arguments follow, each ending in NUL */
+    EVENT_FINISH,    /* by the process as it exits, in case no traced parent waits for it */
+    EVENT_EXIT,      /* by whoever waited for it */
+};
+
+struct event {
+    uint32_t magic;
+    uint32_t size; /* with what follows */
+    int32_t type;
+    int32_t pid;
+    int32_t parent;      /* EVENT_START */
+    int32_t wait_status; /* EVENT_EXIT */
+    int64_t monotonic_ns;
+    int64_t cpu_us;       /* with the children that the process waited for */
+    int64_t peak_rss_kib; /* the largest among the same */
+};
+
+static inline struct event event_now(enum event_type type, int pid)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (struct event){.magic = EVENT_MAGIC,
+                          .size = sizeof(struct event),
+                          .type = type,
+                          .pid = pid,
+                          .monotonic_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec};
+}
+
+static inline void event_add_usage(struct event *event, const struct rusage *usage)
+{
+    event->cpu_us += (int64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
+                     usage->ru_utime.tv_usec + usage->ru_stime.tv_usec;
+    if (usage->ru_maxrss > event->peak_rss_kib)
+        event->peak_rss_kib = usage->ru_maxrss;
+}
+
+static inline struct event event_exit(int pid, int wait_status, const struct rusage *usage)
+{
+    struct event event = event_now(EVENT_EXIT, pid);
+    event.wait_status = wait_status;
+    event_add_usage(&event, usage);
+    return event;
+}

@@ -1,0 +1,32 @@
+/* What the parts of the probe share. The probe runs inside other people's programs, so it uses
+ * no malloc and no stdio, leaves no descriptor open and preserves errno. */
+#pragma once
+
+#include "event.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The definition of `name` that the program would have reached without the probe. */
+#define REAL(name) ((__typeof__(&(name)))probe_real(REAL_##name))
+
+#define PROBE_WRAPS(X) \
+    X(execve) X(execvpe) X(posix_spawn) X(posix_spawnp) X(system) X(wait4) X(waitpid) X(unlink)
+
+#define REAL_INDEX(name) REAL_##name,
+enum real_function { PROBE_WRAPS(REAL_INDEX) REAL_COUNT };
+
+void *probe_real(enum real_function which);
+
+/* The probe's file as LD_PRELOAD names it. */
+const char *probe_path(void);
+/* Whether this process is part of a traced call. */
+bool probe_in_call(void);
+/* Appends an event to the call's file. */
+void probe_emit(const struct event *event);
+
+/* Copies an environment less the probe and its variables. `kept` needs room for every entry
+ * and `preload` for the LD_PRELOAD one, which is rewritten there. */
+void probe_strip(char *const *environment, char **kept, char *preload);

@@ -1,0 +1,8 @@
+/* What a scope's records lack: calls that could not be recorded in full, and compiles that never
+ * came through us. */
+#pragma once
+
+#include "base/document.h"
+#include "store/scope.h"
+
+void gaps_report(struct document *document, struct db *db, const struct scope *scope);

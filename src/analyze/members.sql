@@ -1,0 +1,81 @@
+-- The temporary tables that the rules of the findings read.
+
+-- name: members
+-- A unit with its target and its call's flags.
+CREATE TEMP VIEW work AS
+SELECT unit.call_id, unit.n, source, output, language, outcome, host_code_bytes, fingerprint,
+       build_id, kind, driver, toolkit_version, flag_set, component_set, input_set, exit_status,
+       started_at, configuration, device_debug, host_debug, host_opt, ptxas_opt, maxrregcount,
+       fast_math, fast_compile, relocatable, ndebug, archs
+FROM unit JOIN target ON target.id = target_id JOIN call ON call.id = unit.call_id;
+
+-- The units that made the scope's outputs as they now are.
+CREATE TEMP TABLE made AS
+SELECT work.call_id, work.n, scoped.source, scoped.output, language, host_code_bytes, build_id,
+       kind, driver, toolkit_version, flag_set, component_set, input_set, configuration,
+       device_debug, host_debug, host_opt, ptxas_opt, maxrregcount, fast_math, fast_compile,
+       ndebug, archs, fingerprint
+FROM scoped CROSS JOIN work USING (call_id, n) WHERE is_current;
+
+-- The newest call for each target, failed ones too.
+CREATE TEMP TABLE tried AS
+SELECT scoped.source, scoped.output, call.id AS call_id, kind, toolkit_version, component_set,
+       input_set, exit_status
+FROM scoped JOIN call ON call.id = CASE WHEN state = 'cached' AND is_current THEN call_id ELSE latest END;
+
+-- Libraries and device links that went into a binary are judged as part of that binary.
+CREATE TEMP TABLE consumed AS
+SELECT DISTINCT text AS path, fingerprint
+FROM tried CROSS JOIN input ON set_id = input_set JOIN string ON string.id = path_id
+WHERE source IS NULL AND text IS NOT output;
+CREATE TEMP TABLE binary AS
+SELECT tried.* FROM tried
+WHERE source IS NULL AND NOT (
+    (kind IN ('archive', 'device-link') OR output GLOB '*.o') AND exit_status = 0
+    AND output IN (SELECT path FROM consumed));
+
+-- An input is known by its contents, so it is found through copies, archives and later rebuilds.
+CREATE TEMP TABLE linked AS
+WITH RECURSIVE reach (binary, call_id, n) AS (
+    SELECT binary.output, unit.call_id, unit.n FROM binary CROSS JOIN unit USING (call_id)
+    UNION
+    SELECT binary, maker.call_id, maker.n
+    FROM reach CROSS JOIN call ON call.id = reach.call_id
+    CROSS JOIN unit link ON link.call_id = reach.call_id AND link.n = reach.n AND link.language IS NULL
+    CROSS JOIN input ON set_id = input_set CROSS JOIN string path ON path.id = path_id
+    CROSS JOIN unit maker ON (maker.call_id, maker.n) = (
+        SELECT call_id, n FROM (
+            SELECT u.call_id, u.n, shared_length(output, path.text) AS nearness,
+                   base_name(output) = coalesce(input.member, base_name(path.text)) AS same_name
+            FROM unit u JOIN target ON target.id = u.target_id
+            WHERE u.fingerprint = input.fingerprint AND +outcome = 'measured' AND u.call_id < call.id)
+        ORDER BY same_name DESC, nearness DESC, call_id DESC LIMIT 1)
+    WHERE path.text NOT GLOB '*.so' AND path.text NOT GLOB '*.so.*')
+SELECT * FROM reach;
+
+-- The compiles in each binary. Objects that no link has taken yet count as one binary for each
+-- build and folder, unless a source is there twice: then they are variants, not parts.
+CREATE TEMP TABLE member AS
+SELECT coalesce(binary, '') AS whole, coalesce(binary, '') AS lasting_whole,
+       coalesce(shown(binary), 'a link') AS place, work.call_id, work.n, source, output, language,
+       toolkit_version, flag_set, component_set, configuration, device_debug, host_debug, host_opt,
+       fast_math, ndebug
+FROM linked CROSS JOIN work USING (call_id, n) WHERE source IS NOT NULL
+UNION ALL
+SELECT dir || '/' || build_id, dir || '/',
+       CASE shown(dir) WHEN '.' THEN 'this folder' ELSE shown(dir) || '/' END, call_id, n, source,
+       output, language, toolkit_version, flag_set, component_set, configuration, device_debug,
+       host_debug, host_opt, fast_math, ndebug
+FROM (SELECT *, folder(output) AS dir, count(*) OVER (PARTITION BY folder(output), source) AS variants
+      FROM made WHERE kind = 'compile' AND (output GLOB '*.o' OR output GLOB '*.obj'))
+WHERE variants = 1 AND output NOT IN (SELECT path FROM consumed)
+  AND fingerprint NOT IN (SELECT fingerprint FROM consumed WHERE fingerprint IS NOT NULL);
+CREATE INDEX temp.member_by_whole ON member (whole);
+
+-- "-G came from NVCC_APPEND_FLAGS", for each effective flag of each set of flags.
+CREATE TEMP VIEW blame AS
+SELECT set_id, effect, origin,
+       spelling || CASE origin WHEN 'command line' THEN ' is on the command line'
+                               ELSE ' came from ' || shown(origin) END AS text,
+       spelling, n
+FROM flag WHERE effect IS NOT NULL;

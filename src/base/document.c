@@ -1,0 +1,37 @@
+#include "base/document.h"
+
+void document_lead(struct document *document, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    *LIST_ADD(document) = (struct part){.kind = PART_LEAD, .text = text_vformat(format, values)};
+    va_end(values);
+}
+
+void document_say(struct document *document, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    *LIST_ADD(document) = (struct part){.kind = PART_TEXT, .text = text_vformat(format, values)};
+    va_end(values);
+}
+
+void document_add_table(struct document *document, const char *key, const struct table *table,
+                        const char *shown)
+{
+    *LIST_ADD(document) =
+        (struct part){.kind = PART_TABLE, .key = key, .table = table, .shown = shown};
+    if (key && !document->main_table)
+        document->main_table = table;
+}
+
+void document_add_object(struct document *document, const char *key, const struct table *table)
+{
+    *LIST_ADD(document) = (struct part){.kind = PART_OBJECT, .key = key, .table = table};
+}
+
+void document_add_findings(struct document *document, const struct table *findings)
+{
+    *LIST_ADD(document) =
+        (struct part){.kind = PART_FINDINGS, .key = "findings", .table = findings};
+}

@@ -1,0 +1,33 @@
+/* What a command has to say, in an order and in no format yet. */
+#pragma once
+
+#include "base/table.h"
+#include "base/text.h"
+
+enum part_kind {
+    PART_LEAD, /* a sentence for people: the answer */
+    PART_TEXT, /* any other */
+    PART_TABLE,
+    PART_OBJECT,   /* a table of one row, for programs alone */
+    PART_FINDINGS, /* a table of id, severity, message, evidence, cost, fix, files */
+};
+
+struct part {
+    enum part_kind kind;
+    const char *text;
+    const char *key; /* a table's name for programs; NULL if it is for people alone */
+    const struct table *table;
+    const char *shown; /* "KEY=HEADING,...": the columns for people; NULL for none */
+};
+
+struct document {
+    LIST_OF(struct part);
+    const struct table *main_table; /* for formats that hold only one; by default the first */
+};
+
+void document_lead(struct document *document, const char *format, ...) PRINTF_LIKE(2);
+void document_say(struct document *document, const char *format, ...) PRINTF_LIKE(2);
+void document_add_table(struct document *document, const char *key, const struct table *table,
+                        const char *shown);
+void document_add_object(struct document *document, const char *key, const struct table *table);
+void document_add_findings(struct document *document, const struct table *findings);

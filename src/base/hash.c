@@ -1,0 +1,71 @@
+#include "base/hash.h"
+
+#include "base/arena.h"
+
+#include <endian.h>
+#include <string.h>
+
+struct hash_slot {
+    uint64_t hash;
+    size_t value;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93U;
+    return hash ^ (hash >> 29);
+}
+
+uint64_t hash_number(uint64_t hash, int64_t number)
+{
+    hash = mix(mix(hash, 0x6e7663632d747261U), (uint64_t)number);
+    return hash ? hash : 1;
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    const char *bytes = data;
+    size_t done = 0;
+    for (uint64_t word; done + sizeof word <= size; done += sizeof word) {
+        memcpy(&word, bytes + done, sizeof word);
+        hash = mix(hash, le64toh(word));
+    }
+    uint64_t rest = 0;
+    if (done < size)
+        memcpy(&rest, bytes + done, size - done);
+    return hash_number(mix(hash, le64toh(rest)), (int64_t)size);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return text ? hash_bytes(hash, text, strlen(text)) : hash_number(hash, -1);
+}
+
+static struct hash_slot *find_slot(const struct hash_map *map, uint64_t hash)
+{
+    size_t at = hash & (map->capacity - 1);
+    while (map->slots[at].hash && map->slots[at].hash != hash)
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+static void grow(struct hash_map *map)
+{
+    struct hash_map old = *map;
+    map->capacity = old.capacity ? 2 * old.capacity : 64;
+    map->slots = arena_alloc(map->capacity * sizeof *map->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].hash)
+            *find_slot(map, old.slots[i].hash) = old.slots[i];
+}
+
+size_t *hash_map_at(struct hash_map *map, uint64_t hash)
+{
+    if (2 * map->count >= map->capacity)
+        grow(map);
+    struct hash_slot *slot = find_slot(map, hash);
+    map->count += !slot->hash;
+    slot->hash = hash;
+    return &slot->value;
+}

@@ -1,0 +1,20 @@
+/* A fast 64-bit hash for ids and fingerprints; no defence against chosen collisions.
+ * Databases store its results, so it is part of their format and must never change. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each takes the hash so far, 0 at the start, and never returns 0. */
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+uint64_t hash_text(uint64_t hash, const char *text);
+uint64_t hash_number(uint64_t hash, int64_t number);
+
+/* A set of hashes, each with a number. A zeroed map is empty. */
+struct hash_map {
+    struct hash_slot *slots;
+    size_t count, capacity;
+};
+
+/* The number kept for `hash`, which is 0 when new. The address holds until the next call. */
+size_t *hash_map_at(struct hash_map *map, uint64_t hash);

@@ -1,0 +1,78 @@
+#include "base/table.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct table *table_new(const char *keys)
+{
+    struct table *table = arena_alloc(sizeof *table);
+    table->keys = strings_split(keys, " ");
+    return table;
+}
+
+static struct value *new_row(size_t columns, struct values values)
+{
+    struct value *row = arena_alloc(columns * sizeof *row);
+    for (size_t i = 0; i < values.count && i < columns; i++)
+        row[i] = values.items[i];
+    return row;
+}
+
+void table_add(struct table *table, struct values row)
+{
+    *LIST_ADD(&table->rows) = new_row(table->keys.count, row);
+}
+
+void table_add_column(struct table *table, const char *key)
+{
+    FOR_EACH (row, &table->rows)
+        *row = new_row(table->keys.count + 1, (struct values){*row, table->keys.count});
+    strings_add(&table->keys, key);
+}
+
+struct value *table_cell(const struct table *table, size_t row, const char *key)
+{
+    if (row >= table->rows.count)
+        return arena_alloc(sizeof(struct value));
+    for (size_t i = 0; i < table->keys.count; i++)
+        if (strcmp(table->keys.items[i], key) == 0)
+            return &table->rows.items[row][i];
+    abort();
+}
+
+const char *table_text(const struct table *table, size_t row, const char *key)
+{
+    return table_cell(table, row, key)->text;
+}
+
+double table_number(const struct table *table, size_t row, const char *key)
+{
+    return table_cell(table, row, key)->real;
+}
+
+struct table *table_head(const struct table *table, size_t count)
+{
+    struct table *head = arena_alloc(sizeof *head);
+    *head = *table;
+    if (count < head->rows.count)
+        head->rows.count = count;
+    return head;
+}
+
+enum unit_of_measure table_unit(const char *key)
+{
+    if (text_ends(key, "_s"))
+        return UNIT_SECONDS;
+    if (text_ends(key, "_bytes"))
+        return UNIT_BYTES;
+    if (text_ends(key, "_at"))
+        return UNIT_TIME;
+    if (text_ends(key, "share") || text_equal(key, "occupancy"))
+        return UNIT_SHARE;
+    if (text_among(key, "file source output dir cwd path"))
+        return UNIT_PATH;
+    return text_among(key, "archs argv files") ? UNIT_LIST : UNIT_NONE;
+}

@@ -1,0 +1,40 @@
+/* Rows of values under named columns. A column's key gives its unit, so that any format can
+ * show any table. */
+#pragma once
+
+#include "base/list.h"
+#include "base/value.h"
+
+enum unit_of_measure {
+    UNIT_NONE,
+    UNIT_SECONDS, /* *_s */
+    UNIT_BYTES,   /* *_bytes */
+    UNIT_TIME,    /* *_at, in Unix seconds */
+    UNIT_SHARE,   /* share, *_share and occupancy, from 0 to 1 */
+    UNIT_PATH,    /* file, source, output, dir, cwd, path */
+    UNIT_LIST,    /* archs, argv, files: the text is a JSON array */
+};
+
+struct table {
+    struct strings keys;
+    struct {
+        LIST_OF(struct value *);
+    } rows;
+};
+
+/* An empty table with the space-separated `keys`. */
+struct table *table_new(const char *keys);
+/* Missing values at the end are NULL. */
+void table_add(struct table *table, struct values row);
+/* Appends a column of NULLs. */
+void table_add_column(struct table *table, const char *key);
+/* Aborts if there is no such column. A row past the end has only NULLs. */
+struct value *table_cell(const struct table *table, size_t row, const char *key);
+const char *table_text(const struct table *table, size_t row, const char *key);
+/* 0 for NULL. */
+double table_number(const struct table *table, size_t row, const char *key);
+/* The first `count` rows, which stay shared. */
+struct table *table_head(const struct table *table, size_t count);
+enum unit_of_measure table_unit(const char *key);
+
+#define FOR_EACH_ROW(row, table) for (size_t row = 0; (row) < (table)->rows.count; (row)++)

@@ -1,0 +1,49 @@
+/* One cell of a table, or one parameter of a query. A zeroed value is NULL. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* For measurements, none of which can be negative. */
+enum { UNKNOWN = -1 };
+
+struct value {
+    enum { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT } type;
+    int64_t integer;
+    double real;
+    const char *text;
+};
+
+struct values {
+    const struct value *items;
+    size_t count;
+};
+
+#define VALUES(...)                                 \
+    ((struct values){(struct value[]){__VA_ARGS__}, \
+                     sizeof((struct value[]){__VA_ARGS__}) / sizeof(struct value)})
+#define NO_VALUES ((struct values){0})
+
+static inline struct value as_text(const char *text)
+{
+    return (struct value){.type = text ? VALUE_TEXT : VALUE_NULL, .text = text};
+}
+
+/* NULL when negative. */
+static inline struct value as_count(int64_t count)
+{
+    return count < 0 ? (struct value){0}
+                     : (struct value){VALUE_INTEGER, count, (double)count, NULL};
+}
+
+/* NULL when negative. */
+static inline struct value as_real(double real)
+{
+    return real < 0 ? (struct value){0} : (struct value){VALUE_REAL, (int64_t)real, real, NULL};
+}
+
+/* NULL when 0. */
+static inline struct value as_hash(uint64_t hash)
+{
+    return (struct value){.type = hash ? VALUE_INTEGER : VALUE_NULL, .integer = (int64_t)hash};
+}

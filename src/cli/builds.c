@@ -1,0 +1,37 @@
+#include "analyze/builds.h"
+
+#include "cli/reader.h"
+
+#include <stdlib.h>
+
+enum { USUAL_ROWS = 20 };
+
+static int builds(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    int64_t limit = reader_limit(&reader, arguments, USUAL_ROWS);
+    reader_open(&reader, arguments);
+    const char *name = arguments_value(arguments, "--build", NULL), *error = NULL;
+    const char *id = name ? scope_find_build(reader.db, name, &error) : NULL;
+    if (error && !reader.db->error)
+        cli_fail("%s", error);
+    if (!builds_report(&reader.document, reader.db, id, limit,
+                       arguments_value(arguments, "--all", NULL)))
+        reader_say_how_to_record(&reader);
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_builds = {
+    .name = "builds",
+    .summary = "List the recorded builds, newest first",
+    .example = "nvcc-trace builds --limit 5",
+    .options = (const struct cli_option[]){{"--limit", "N",
+                                            "show N builds; by default 20, or all in JSON and CSV"},
+                                           {"--all", NULL, "also those that compiled nothing"},
+                                           OPTION_BUILD,
+                                           OPTION_DB,
+                                           OPTION_FORMAT,
+                                           {0}},
+    .run = builds,
+};

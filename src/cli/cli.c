@@ -1,0 +1,125 @@
+#include "cli/cli.h"
+
+#include "base/suggest.h"
+#include "base/utf8.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct cli_command *const cli_commands[] = {
+    &command_run,   &command_report, &command_builds,  &command_show, &command_doctor,
+    &command_check, &command_config, &command_version, &command_help, NULL,
+};
+
+_Noreturn void cli_fail(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    (void)fprintf(stderr, "nvcc-trace: %s\n", utf8_printable(text_vformat(format, values)));
+    va_end(values);
+    exit(EXIT_WRONG_USE);
+}
+
+const struct cli_command *cli_find(const char *name)
+{
+    const struct cli_command *const *command = cli_commands;
+    while (*command && !text_equal((*command)->name, name))
+        command++;
+    return *command;
+}
+
+const char *cli_resembles(const char *word)
+{
+    struct strings names = {0};
+    for (const struct cli_command *const *command = cli_commands; *command; command++)
+        strings_add(&names, (*command)->name);
+    return suggest_closest(word, &names);
+}
+
+static const struct cli_option *find_option(const struct cli_command *command, const char *name)
+{
+    struct strings names = {0};
+    for (const struct cli_option *option = command->options; option && option->name; option++) {
+        if (text_equal(option->name, name))
+            return option;
+        strings_add(&names, option->name);
+    }
+    const char *hint = suggest_hint(name, &names);
+    cli_fail("%s has no option '%s'%s", command->name, name,
+             *hint ? hint : text_format("; see 'nvcc-trace help %s'", command->name));
+}
+
+/* Returns how many words the option took. */
+static size_t read_option(struct arguments *arguments, const char *const *word)
+{
+    const char *equals = strchr(*word, '=');
+    const struct cli_option *option =
+        find_option(arguments->command, text_copy_n(*word, strcspn(*word, "=")));
+    const char *value = equals ? equals + 1 : option->value ? word[1] : "";
+    if (option->value && (!value || !*value || (!equals && text_starts(value, "--"))))
+        cli_fail("%s needs a value: %s %s", option->name, option->name, option->value);
+    if (!option->value && equals)
+        cli_fail("%s takes no value", option->name);
+    strings_add(&arguments->names, option->name);
+    strings_add(&arguments->values, value);
+    return option->value && !equals ? 2 : 1;
+}
+
+int cli_run(const struct cli_command *command, const struct strings *words)
+{
+    struct arguments arguments = {.command = command};
+    bool options_ended = false, wants_help = false;
+    for (size_t i = 0; i < words->count && !wants_help;) {
+        const char *word = words->items[i];
+        if (options_ended || *word != '-') {
+            strings_add(&arguments.operands, words->items[i++]);
+            options_ended |= command->operands_end_options;
+        } else if (text_among(word, "-- --help -h")) {
+            options_ended = true;
+            wants_help = !text_equal(words->items[i++], "--");
+        } else {
+            i += read_option(&arguments, words->items + i);
+        }
+    }
+    if (wants_help)
+        cli_print_help(command);
+    else if (arguments.operands.count && !command->operands)
+        cli_fail("%s takes no '%s'; see 'nvcc-trace help %s'", command->name,
+                 arguments.operands.items[0], command->name);
+    int status = wants_help ? EXIT_SUCCESS : command->run(&arguments);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        cli_fail("cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+const char *arguments_value(const struct arguments *arguments, const char *name,
+                            const char *otherwise)
+{
+    for (size_t i = 0; i < arguments->names.count; i++)
+        if (text_equal(arguments->names.items[i], name))
+            otherwise = arguments->values.items[i];
+    return otherwise;
+}
+
+int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise)
+{
+    const char *text = arguments_value(arguments, name, NULL);
+    long long count = otherwise;
+    if (text && (!text_to_count(text, &count) || count < 1))
+        cli_fail("%s needs a whole number above 0, not '%s'", name, text);
+    return count;
+}
+
+const char *arguments_choice(const struct arguments *arguments, const char *name,
+                             const char *choices, const char *otherwise)
+{
+    const char *given = arguments_value(arguments, name, NULL);
+    struct strings each = strings_split(choices, " |");
+    if (!given || strings_contain(&each, text_lower(given)))
+        return given ? text_lower(given) : otherwise;
+    const char *hint = suggest_hint(given, &each);
+    cli_fail("%s cannot be '%s'%s", name, given,
+             *hint ? hint : text_format("; use one of: %s", strings_join(&each, ", ")));
+}

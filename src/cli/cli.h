@@ -1,0 +1,53 @@
+/* The commands: their table, and the parsing of their arguments. */
+#pragma once
+
+#include "base/list.h"
+#include "base/text.h"
+
+#include <stdint.h>
+
+enum { EXIT_CHECK_FAILED = 1, EXIT_WRONG_USE = 2 };
+
+struct cli_option {
+    const char *name;
+    const char *value; /* its name in the help, or the choices as "a|b"; NULL if it takes none */
+    const char *help;
+};
+
+struct arguments {
+    const struct cli_command *command;
+    struct strings names, values; /* of the options given */
+    struct strings operands;
+};
+
+struct cli_command {
+    const char *name;
+    const char *operands; /* for the help; NULL if it takes none */
+    const char *summary, *example;
+    const struct cli_option *options; /* ends with a zeroed one; may be NULL */
+    bool operands_end_options;
+    int (*run)(const struct arguments *arguments);
+};
+
+extern const struct cli_command command_run, command_report, command_builds, command_show,
+    command_doctor, command_check, command_config, command_version, command_help;
+/* Ends with NULL. */
+extern const struct cli_command *const cli_commands[];
+
+const struct cli_command *cli_find(const char *name);
+/* The command that `word` may be a mistyped name of, or NULL. */
+const char *cli_resembles(const char *word);
+/* Runs the command and returns the exit status. */
+int cli_run(const struct cli_command *command, const struct strings *words);
+void cli_print_usage(void);
+void cli_print_help(const struct cli_command *command);
+_Noreturn void cli_fail(const char *format, ...) PRINTF_LIKE(1);
+
+/* The last value given, "" for an option that takes none, or else `otherwise`. */
+const char *arguments_value(const struct arguments *arguments, const char *name,
+                            const char *otherwise);
+/* Fails unless the value is a number above 0. */
+int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise);
+/* The value in lower case. Fails unless it is among the space-separated `choices`. */
+const char *arguments_choice(const struct arguments *arguments, const char *name,
+                             const char *choices, const char *otherwise);

@@ -1,0 +1,97 @@
+#include "base/path.h"
+#include "base/quantity.h"
+#include "cli/reader.h"
+#include "config/starter.yaml.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int write_starter(void)
+{
+    FILE *file = fopen(CONFIG_FILE, "wx");
+    if (!file && errno == EEXIST)
+        cli_fail(CONFIG_FILE " exists already, and was left as it is");
+    if (!file || fputs(starter_yaml, file) < 0 || fclose(file) != 0)
+        cli_fail("cannot write " CONFIG_FILE ": %s", strerror(errno));
+    puts("Wrote " CONFIG_FILE ". Uncomment the rules that you want.");
+    return EXIT_SUCCESS;
+}
+
+static void add(struct table *table, const char *key, const char *value, const char *origin)
+{
+    table_add(table, VALUES(as_text(key), as_text(value), as_text(origin ? origin : "default")));
+}
+
+static void add_list(struct table *table, const char *key, const struct list_setting *setting)
+{
+    add(table, key, setting->values.count ? strings_join(&setting->values, " ") : NULL,
+        setting->origin);
+}
+
+static const char *describe_budget(const struct budget *budget)
+{
+    struct strings parts = {0};
+    if (budget->path)
+        strings_add(&parts, text_format("path %s", path_shown(budget->path)));
+    if (budget->kernel)
+        strings_add(&parts, text_format("kernel %s", budget->kernel));
+    if (budget->seconds >= 0)
+        strings_add(&parts, text_format("time %s", quantity_seconds(budget->seconds)));
+    if (budget->memory_bytes >= 0)
+        strings_add(&parts, text_format("memory %s", quantity_bytes(budget->memory_bytes)));
+    if (budget->registers >= 0)
+        strings_add(&parts, text_format("registers %.0f", budget->registers));
+    if (budget->spill_bytes >= 0)
+        strings_add(&parts, text_format("spills %s", quantity_bytes(budget->spill_bytes)));
+    return strings_join(&parts, ", ");
+}
+
+static struct table *settings_of(const struct config *config)
+{
+    struct table *table = table_new("key value origin");
+    add(table, "fail_on", config->fail_on.value, config->fail_on.origin);
+    add(table, "profile", config->profile.value, config->profile.origin);
+    add(table, "toolkit", config->toolkit.value, config->toolkit.origin);
+    add_list(table, "architectures", &config->architectures);
+    add_list(table, "flags.forbidden", &config->forbidden_flags);
+    add_list(table, "flags.required", &config->required_flags);
+    FOR_EACH (budget, &config->budgets)
+        add(table, "budgets", describe_budget(budget), budget->origin);
+    FOR_EACH (rule, &config->ignore)
+        add(table, "ignore",
+            text_format("%s%s%s", rule->id ? rule->id : "every finding", rule->path ? " in " : "",
+                        rule->path ? path_shown(rule->path) : ""),
+            rule->origin);
+    return table;
+}
+
+static int config(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    if (arguments_value(arguments, "--init", NULL))
+        return write_starter();
+    struct config loaded = reader_config(&reader, true);
+    if (loaded.files.count)
+        document_lead(&reader.document, "Read from %s", strings_join(&loaded.files, ", then "));
+    else
+        document_lead(&reader.document,
+                      "No config was found; 'nvcc-trace config --init' writes a starter");
+    struct table *settings = settings_of(&loaded);
+    add(settings, "database", reader.path, text_from_env("NVCC_TRACE_DB") ? "NVCC_TRACE_DB" : NULL);
+    document_add_table(&reader.document, "settings", settings, "key,value,origin=from");
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_config = {
+    .name = "config",
+    .summary = "Show the settings in force and where each came from",
+    .example = "nvcc-trace config --init",
+    .options = (const struct cli_option[]){{"--init", NULL,
+                                            "write a commented " CONFIG_FILE " into this folder"},
+                                           OPTION_FORMAT,
+                                           {0}},
+    .run = config,
+};

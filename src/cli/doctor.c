@@ -1,0 +1,70 @@
+#include "analyze/findings.h"
+#include "analyze/survey.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "cli/reader.h"
+#include "store/read.h"
+#include "trace/find_nvcc.h"
+#include "trace/preload.h"
+
+#include <stdlib.h>
+
+/* The machine can be judged whatever state the database is in. */
+static void read_records(struct reader *reader, const struct arguments *arguments)
+{
+    struct table *about = table_new("path size_bytes error");
+    if (arguments_value(arguments, "--db", NULL) && !file_exists(reader->path))
+        reader_open(reader, arguments);
+    else
+        reader->db = store_open_for_reading(reader->path);
+    const char *error = reader->db->error ? store_explain_error(reader->db, reader->path) : NULL;
+    table_add(about,
+              VALUES(as_text(reader->path), as_count(file_size(reader->path)), as_text(error)));
+    document_add_object(&reader->document, "database", about);
+    if (error) {
+        document_say(&reader->document, "Database: %s.", error);
+        reader->db = NULL;
+        return;
+    }
+    if (file_size(reader->path) > 0)
+        document_say(&reader->document, "Database: %s, %s.", reader->path,
+                     quantity_bytes((double)file_size(reader->path)));
+    reader_select(reader, arguments, (struct scope_request){0});
+    reader_describe_scope(reader);
+}
+
+static void check_probe(struct document *document)
+{
+    const char *trouble = preload_trouble();
+    struct table *about = table_new("error");
+    table_add(about, VALUES(as_text(trouble)));
+    document_add_object(document, "probe", about);
+    if (trouble)
+        document_say(document, "Only totals can be recorded: %s.", trouble);
+}
+
+static int doctor(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, FINDINGS_FORMATS);
+    struct nvcc_choice nvcc = find_nvcc(false);
+    struct survey survey = survey_take(nvcc.path, nvcc.reason, find_nvcc_is_us);
+    survey_report(&reader.document, &survey);
+    check_probe(&reader.document);
+    read_records(&reader, arguments);
+    struct config config = reader_config(&reader, false);
+    struct table *findings = findings_collect(reader.db, &config, &survey);
+    document_add_findings(&reader.document, findings);
+    document_lead(&reader.document, "Result: %s.", findings_tally(findings));
+    reader.document.main_table = findings;
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_doctor = {
+    .name = "doctor",
+    .summary =
+        "List this machine's toolkits and driver, and find conflicts among them and the build",
+    .example = "nvcc-trace doctor",
+    .options = (const struct cli_option[]){OPTION_BUILD, OPTION_DB, OPTION_FINDINGS_FORMAT, {0}},
+    .run = doctor,
+};

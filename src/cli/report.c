@@ -1,0 +1,69 @@
+#include "analyze/findings.h"
+#include "analyze/kernels.h"
+#include "analyze/times.h"
+#include "cli/reader.h"
+#include "cuda/phase.h"
+
+#include <stdlib.h>
+
+enum { USUAL_ROWS = 20 };
+
+static struct ranking ranking_of(const struct reader *reader, const struct arguments *arguments)
+{
+    struct ranking ranking = {.limit = reader_limit(reader, arguments, USUAL_ROWS)};
+    if (arguments_value(arguments, "--kernels", NULL)) {
+        if (arguments_value(arguments, "--by", NULL))
+            cli_fail("--by groups compile times, so it does not go with --kernels");
+        ranking.sort = arguments_choice(arguments, "--sort", KERNEL_SORTS, "spills");
+        return ranking;
+    }
+    if (arguments_value(arguments, "--each", NULL))
+        cli_fail("--each goes with --kernels");
+    ranking.by = arguments_choice(arguments, "--by", TIMES_GROUPINGS, "file");
+    ranking.sort =
+        arguments_choice(arguments, "--sort",
+                         text_equal(ranking.by, "phase") ? "total wall cpu memory"
+                                                         : "total wall cpu memory " PHASE_NAMES,
+                         "total");
+    ranking.sort = text_equal(ranking.sort, "wall") ? "total" : ranking.sort;
+    return ranking;
+}
+
+static int report(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    struct ranking ranking = ranking_of(&reader, arguments);
+    reader_open(&reader, arguments);
+    reader_select(&reader, arguments, (struct scope_request){.patterns = arguments->operands});
+    if (ranking.by)
+        times_report(&reader.document, reader.db, &reader.scope, &ranking);
+    else
+        kernels_report(&reader.document, reader.db, &reader.scope, ranking.sort, ranking.limit,
+                       arguments_value(arguments, "--each", NULL));
+    reader_describe_scope(&reader);
+    struct config config = reader_config(&reader, false);
+    document_add_findings(&reader.document, findings_collect(reader.db, &config, NULL));
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_report = {
+    .name = "report",
+    .operands = "[PATH...]",
+    .summary = "Show where the time and memory went, and what is set up wrong",
+    .example = "nvcc-trace report --slowest 20 --sort ptxas src/",
+    .options =
+        (const struct cli_option[]){
+            {"--slowest", "N", "show N rows; by default 20, or all in JSON and CSV"},
+            {"--limit", "N", "the same"},
+            {"--by", "GROUP", "file, phase, arch or dir"},
+            {"--sort", "KEY", "total, cpu, memory, or a phase such as cicc, ptxas or cc1plus"},
+            {"--kernels", NULL,
+             "rank kernels; --sort spills, registers, stack, shared, code or occupancy"},
+            {"--each", NULL, "with --kernels, give each instantiation of a template its own row"},
+            OPTION_BUILD,
+            OPTION_DB,
+            OPTION_FORMAT,
+            {0}},
+    .run = report,
+};

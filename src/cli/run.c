@@ -1,0 +1,76 @@
+#include "trace/run.h"
+
+#include "analyze/findings.h"
+#include "analyze/gaps.h"
+#include "analyze/times.h"
+#include "base/quantity.h"
+#include "cli/reader.h"
+#include "render/render.h"
+#include "store/format.h"
+#include "store/read.h"
+#include "trace/child.h"
+
+#include <sys/wait.h>
+
+static void describe_build(struct reader *reader, double wall_s)
+{
+    struct times times = times_read(reader->db, &reader->scope);
+    struct table *slowest = times_rank(reader->db, &(struct ranking){"file", "total", 1});
+    long long cached = table_cell(times.summary, 0, "cached")->integer,
+              failed = table_cell(times.summary, 0, "failed")->integer;
+    document_say(&reader->document, "nvcc-trace: %s", times_headline(&times));
+    struct config config = reader_config(reader, false);
+    document_say(&reader->document, "nvcc-trace: took %s%s%s%s; %s; see 'nvcc-trace report'",
+                 quantity_seconds(wall_s), failed ? text_format("; %lld failed", failed) : "",
+                 cached ? text_format("; %lld cached, counted as last compiled", cached) : "",
+                 table_number(slowest, 0, "wall_s")
+                     ? text_format("; slowest %s (%s)", table_text(slowest, 0, "file"),
+                                   quantity_seconds(table_number(slowest, 0, "wall_s")))
+                     : "",
+                 findings_tally(findings_collect(reader->db, &config, NULL)));
+}
+
+static void summarise(const struct run_result *result)
+{
+    struct reader reader = {.path = store_default_path()};
+    reader.db = store_open_for_reading(reader.path);
+    reader.scope = scope_select(reader.db, &(struct scope_request){.build = result->build_id});
+    if (reader.scope.count)
+        describe_build(&reader, result->wall_s);
+    else
+        document_say(&reader.document, "nvcc-trace: no compile or link was seen");
+    if (!reader.scope.error)
+        gaps_report(&reader.document, reader.db, &reader.scope);
+    if (reader.db->error) {
+        reader.document = (struct document){0};
+        document_say(&reader.document, "nvcc-trace: %s",
+                     store_explain_error(reader.db, reader.path));
+    }
+    db_close(reader.db);
+    render_text(&reader.document, stderr);
+}
+
+static int run(const struct arguments *arguments)
+{
+    if (!arguments->operands.count)
+        cli_fail("run needs a command, as in 'nvcc-trace run -- make -j8'");
+    struct run_result result =
+        trace_run(&arguments->operands, arguments_value(arguments, "--label", NULL));
+    if (result.build_id && !arguments_value(arguments, "--quiet", NULL) &&
+        !WIFSIGNALED(result.wait_status))
+        summarise(&result);
+    child_exit_alike(result.wait_status);
+}
+
+const struct cli_command command_run = {
+    .name = "run",
+    .operands = "-- COMMAND [ARGUMENT...]",
+    .summary = "Run a build unchanged, and record every compile and link in it",
+    .example = "nvcc-trace run --label cuda-13 -- cmake --build build",
+    .options =
+        (const struct cli_option[]){{"--label", "LABEL", "a name for this build, for --build"},
+                                    {"--quiet", NULL, "print no summary"},
+                                    {0}},
+    .operands_end_options = true,
+    .run = run,
+};

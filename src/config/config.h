@@ -1,0 +1,46 @@
+/* The settings of `check` and of the findings, validated. A compiler call never reads them. */
+#pragma once
+
+#include "base/list.h"
+
+#define CONFIG_FILE ".nvcc-trace.yaml"
+#define CONFIG_SEVERITIES "error warning note never"
+
+/* `origin` is "FILE:LINE", or NULL for a default. */
+struct setting {
+    const char *value, *origin;
+};
+
+struct list_setting {
+    struct strings values;
+    const char *origin;
+};
+
+/* A path pattern is absolute. What is not given is NULL or UNKNOWN. */
+struct budget {
+    const char *path, *kernel, *origin;
+    double seconds, memory_bytes, registers, spill_bytes;
+};
+
+struct exemption {
+    const char *id, *path, *origin;
+};
+
+struct config {
+    struct strings files; /* that were read, the weakest first */
+    struct setting profile, toolkit, fail_on;
+    struct list_setting architectures, forbidden_flags, required_flags;
+    struct {
+        LIST_OF(struct budget);
+    } budgets;
+    struct {
+        LIST_OF(struct exemption);
+    } ignore;
+};
+
+struct config config_defaults(void);
+/* Reads the user's own file and then the project's. `ids` are the findings that can be ignored.
+ * Returns NULL, or "FILE:LINE: what is wrong". */
+const char *config_load(struct config *config, const struct strings *ids);
+/* Reads one file over what `config` holds. */
+const char *config_read(struct config *config, const char *path, const struct strings *ids);

@@ -1,0 +1,107 @@
+#include "cuda/command.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+static const struct {
+    const char *language, *suffixes;
+} languages[] = {
+    {"cuda", ".cu .cup"},       {"ptx", ".ptx"},
+    {"c", ".c .i .h"},          {"c++", ".cc .cp .cxx .cpp .CPP .c++ .C .ii .hh .hpp .hxx .cppm"},
+    {"assembler", ".s .S .sx"}, {"fortran", ".f .F .for .f90 .F90 .f95 .F95 .f03 .F03 .f08 .F08"},
+};
+
+const char *command_language_of(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        if (text_among(path_suffix(path), languages[i].suffixes))
+            return languages[i].language;
+    return NULL;
+}
+
+void command_add_input(struct command *command, const char *word, const char *forced_language)
+{
+    const char *language = forced_language ? forced_language : command_language_of(word);
+    *LIST_ADD(&command->inputs) =
+        (struct input){word, text_equal(language, "cu") ? "cuda" : language};
+}
+
+const char *command_kind_name(enum call_kind kind)
+{
+    static const char *const names[] = {
+        [KIND_OTHER] = "other",
+        [KIND_QUERY] = "query",
+        [KIND_PREPROCESS] = "preprocess",
+        [KIND_COMPILE] = "compile",
+        [KIND_COMPILE_LINK] = "compile-link",
+        [KIND_LINK] = "link",
+        [KIND_DEVICE_LINK] = "device-link",
+        [KIND_ARCHIVE] = "archive",
+    };
+    return names[kind];
+}
+
+bool command_links(const struct command *command)
+{
+    return command->kind >= KIND_COMPILE_LINK;
+}
+
+const struct flag *command_flag(const struct command *command, const char *names)
+{
+    const struct flag *last = NULL;
+    FOR_EACH (flag, &command->flags)
+        if (text_among(flag->name, names))
+            last = flag;
+    return last;
+}
+
+size_t command_count_sources(const struct command *command)
+{
+    size_t count = 0;
+    FOR_EACH (input, &command->inputs)
+        count += input->language != NULL;
+    return count;
+}
+
+static bool asks_for(const struct command *command, const struct command_mode *mode)
+{
+    FOR_EACH (flag, &command->flags)
+        if (text_among(flag->spelling, mode->flags))
+            return true;
+    return false;
+}
+
+/* -odir moves the default outputs, but not one that -o names. */
+static const char *in_output_folder(const struct command *command, const char *name)
+{
+    return command->output_folder ? path_join(command->output_folder, name) : name;
+}
+
+void command_choose_mode(struct command *command, const struct command_mode *modes)
+{
+    while (modes->flags && !asks_for(command, modes))
+        modes++;
+    const char *output = modes->flags ? modes->output : "a.out";
+    if (modes->flags)
+        command->kind = modes->kind;
+    else if (command->inputs.count)
+        command->kind = command_count_sources(command) ? KIND_COMPILE_LINK : KIND_LINK;
+    else
+        command->kind = command->output ? KIND_LINK : KIND_QUERY;
+
+    if (text_starts(output, "."))
+        command->output_suffix = output;
+    else if (output && !command->output && command_links(command))
+        command->output = in_output_folder(command, output);
+}
+
+const char *command_output_of(const struct command *command, const char *source)
+{
+    const char *output = command->output;
+    if (!output && source && command->output_suffix)
+        output = in_output_folder(command,
+                                  text_format("%s%s", path_stem(source), command->output_suffix));
+    if (!output || text_among(output, "- /dev/null /dev/std* /dev/fd/* /proc/self/*"))
+        return NULL;
+    return path_canonical(output);
+}

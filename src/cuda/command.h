@@ -1,0 +1,81 @@
+/* What a compiler's command line asks for: its inputs, its outputs, and where each option came
+ * from. What the options amount to is read from the steps instead; see flags.h. */
+#pragma once
+
+#include "base/list.h"
+
+#define ORIGIN_COMMAND_LINE "command line"
+
+struct flag {
+    const char *name;     /* the short one; NULL if nvcc has no such option */
+    const char *value;    /* NULL if it takes none; one part, where the value is a list */
+    const char *spelling; /* one way to write it, such as -O3, -arch=sm_90 or -Xptxas=-v */
+    const char *origin;   /* ORIGIN_COMMAND_LINE, a variable's name, or a file's path */
+    unsigned traits;      /* of enum option_trait */
+};
+
+struct flag_list {
+    LIST_OF(struct flag);
+};
+
+struct input {
+    const char *word;     /* as given */
+    const char *language; /* "cuda", "c", "c++", ...; NULL for what is only linked */
+};
+
+enum call_kind {
+    KIND_OTHER,
+    KIND_QUERY,
+    KIND_PREPROCESS,
+    KIND_COMPILE,
+    KIND_COMPILE_LINK,
+    KIND_LINK,
+    KIND_DEVICE_LINK,
+    KIND_ARCHIVE,
+};
+
+struct command {
+    enum call_kind kind;
+    struct flag_list flags;
+    struct {
+        LIST_OF(struct input);
+    } inputs;
+    const char *output;        /* as given, or the default for a call that links; may be NULL */
+    const char *output_folder; /* -odir */
+    const char *output_suffix; /* of each source's own output, where there is no -o */
+    bool looks_foreign;        /* has something that nvcc is not known to accept */
+    bool needs_nvcc;           /* its arguments hold an option that only nvcc knows */
+    bool incomplete;           /* an options file could not be read */
+};
+
+/* With NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and options files. `arguments` lacks argv[0]. */
+struct command command_parse_nvcc(const struct strings *arguments);
+/* Adds the options that the steps get from variables such as PTXAS_FLAGS, and from `profile`. */
+void command_add_step_flags(struct command *command, const char *profile);
+/* The spellings of the options in `text`, which is read as nvcc would read it. */
+struct strings command_spellings(const char *text);
+/* For gcc, clang and their like. */
+struct command command_parse_host(const struct strings *arguments);
+struct command command_parse_linker(const struct strings *arguments);
+struct command command_parse_archiver(const struct strings *arguments);
+
+const char *command_kind_name(enum call_kind kind);
+/* Whether the call joins its inputs into one output. */
+bool command_links(const struct command *command);
+/* The last of the flags whose name is among `names`, or NULL. */
+const struct flag *command_flag(const struct command *command, const char *names);
+size_t command_count_sources(const struct command *command);
+/* The absolute path of the file that `source` ends up in; NULL for stdout or a device. */
+const char *command_output_of(const struct command *command, const char *source);
+
+/* For the parsers. */
+void command_add_input(struct command *command, const char *word, const char *forced_language);
+/* The language of a source by its suffix, or NULL. */
+const char *command_language_of(const char *path);
+struct command_mode {
+    const char *flags; /* spellings, as for text_among */
+    enum call_kind kind;
+    const char *output; /* a suffix if it starts with a dot */
+};
+/* Takes the first of `modes` that the flags ask for; the list ends with a zeroed entry. */
+void command_choose_mode(struct command *command, const struct command_mode *modes);

@@ -1,0 +1,71 @@
+#include "cuda/demangle.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef char *demangler(const char *, char *, size_t *, int *);
+
+static demangler *find_demangler(void)
+{
+    static bool tried;
+    static demangler *function;
+    void *library = tried ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+    tried = true;
+    if (library)
+        function = (demangler *)dlsym(library, "__cxa_demangle");
+    return function;
+}
+
+static size_t length_without_parameters(const char *name)
+{
+    size_t length = strlen(name);
+    for (int depth = 0; text_ends(name, ")") && length--;) {
+        depth += (name[length] == ')') - (name[length] == '(');
+        if (!depth)
+            return length;
+    }
+    return strlen(name);
+}
+
+/* CUB and Thrust put their version and the list of architectures into an inline namespace. */
+static const char *without_namespace(const char *name, const char *start)
+{
+    const char *found = strstr(name, start);
+    const char *end = found ? strstr(found + strlen(start), "::") : NULL;
+    return end ? text_replace(name, text_copy_n(found, (size_t)(end - found)), "") : name;
+}
+
+const char *demangle_short(const char *symbol)
+{
+    /* Under -rdc, nvcc puts a prefix before the name of a static kernel. */
+    const char *mangled = text_starts(symbol, "__nv_static_") ? strstr(symbol, "__Z") : NULL;
+    mangled = mangled ? mangled + 1 : symbol;
+    int status;
+    char *full = text_starts(mangled, "_Z") && find_demangler()
+                     ? find_demangler()(mangled, NULL, NULL, &status)
+                     : NULL;
+    if (!full)
+        return symbol;
+    const char *name = text_starts(full, "void ") ? text_after(full, "void ") : full;
+    name = text_copy_n(name, length_without_parameters(name));
+    free(full);
+    name = text_replace(name, "(anonymous namespace)::", "");
+    return without_namespace(without_namespace(name, "::CUB_"), "::THRUST_");
+}
+
+const char *demangle_family(const char *short_name)
+{
+    const char *bracket = strchr(short_name, '<');
+    return bracket ? text_format("%.*s<...>", (int)(bracket - short_name), short_name) : short_name;
+}
+
+const char *demangle_brief(const char *short_name)
+{
+    const char *name = short_name, *brackets = short_name + strcspn(short_name, "<");
+    for (const char *colons; (colons = strstr(name, "::")) && colons < brackets;)
+        name = colons + 2;
+    return name;
+}

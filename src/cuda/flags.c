@@ -1,0 +1,130 @@
+#include "cuda/flags.h"
+
+#include "base/text.h"
+#include "base/value.h"
+#include "base/words.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct effective_flags flags_unknown(void)
+{
+    return (struct effective_flags){.device_debug = UNKNOWN,
+                                    .lineinfo = UNKNOWN,
+                                    .fast_math = UNKNOWN,
+                                    .maxrregcount = UNKNOWN,
+                                    .relocatable = UNKNOWN,
+                                    .host_debug = UNKNOWN,
+                                    .ndebug = UNKNOWN};
+}
+
+/* A flag that any step has stays on. */
+static void note(int *flag, const struct strings *arguments, const char *spellings)
+{
+    *flag = *flag > 0 || words_have(arguments, spellings);
+}
+
+static void read_device_step(struct effective_flags *flags, const struct strings *arguments,
+                             const char *cap_options)
+{
+    note(&flags->lineinfo, arguments, "-lineinfo -generate-line-info --generate-line-info");
+    long long cap = 0;
+    text_to_count(words_value(arguments, cap_options), &cap);
+    if (cap || flags->maxrregcount == UNKNOWN)
+        flags->maxrregcount = (int)MIN(cap, INT_MAX);
+    const char *level = words_value(arguments, "--Ofast-compile -Ofc");
+    if (level || !flags->fast_compile)
+        flags->fast_compile = level ? level : "0";
+}
+
+static void read_cicc(struct effective_flags *flags, const struct strings *arguments)
+{
+    note(&flags->device_debug, arguments, "-g");
+    note(&flags->fast_math, arguments, "-fast-math");
+    note(&flags->relocatable, arguments, "--device-c");
+    read_device_step(flags, arguments, "-maxreg");
+}
+
+static void read_ptxas(struct effective_flags *flags, const struct strings *arguments)
+{
+    note(&flags->device_debug, arguments, "-g --device-debug");
+    read_device_step(flags, arguments, "-maxrregcount --maxrregcount");
+    flags->ptxas_opt = words_have(arguments, "-g --device-debug") ? "0" : "3";
+    FOR_EACH_WORD (word, arguments) {
+        if (text_among(*word, "-O0 -O1 -O2 -O3 -O4"))
+            flags->ptxas_opt = *word + 2;
+        else if (text_among(*word, "-O --opt-level") && word[1])
+            flags->ptxas_opt = word[1];
+        else if (text_among(*word, "-O=* --opt-level=*"))
+            flags->ptxas_opt = strchr(*word, '=') + 1;
+    }
+}
+
+static void read_ndebug(struct effective_flags *flags, const struct strings *arguments)
+{
+    flags->ndebug = 0;
+    FOR_EACH_WORD (word, arguments) {
+        if (!text_among(*word, "-D* -U*"))
+            continue;
+        if (text_among((*word)[2] ? *word + 2 : word[1], "NDEBUG NDEBUG=*"))
+            flags->ndebug = (*word)[1] == 'D';
+    }
+}
+
+static void read_host_compiler(struct effective_flags *flags, const struct strings *arguments)
+{
+    flags->host_opt = "0";
+    flags->host_debug = 0;
+    FOR_EACH_WORD (word, arguments) {
+        if (text_among(*word, "-O -O0 -O1 -O2 -O3 -O4 -O5 -O6 -O9 -Os -Oz -Og -Ofast"))
+            flags->host_opt = (*word)[2] ? *word + 2 : "1";
+        else if (text_among(*word, "-g0 -ggdb0"))
+            flags->host_debug = 0;
+        else if (text_among(*word, "-g -g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gline-tables-only "
+                                   "-debug-info-kind=*"))
+            flags->host_debug = 1;
+    }
+    /* nvcc hands the compiler preprocessed text, without the user's macros. */
+    if (flags->ndebug == UNKNOWN)
+        read_ndebug(flags, arguments);
+}
+
+static void read_fatbinary(struct effective_flags *flags, const struct strings *arguments)
+{
+    struct strings images = words_values(arguments, "--image3");
+    flags->archs = (struct strings){0};
+    FOR_EACH (image, &images) {
+        struct strings fields = strings_split(*image, ",");
+        const char *kind = words_value(&fields, "kind"), *number = words_value(&fields, "sm");
+        const char *prefix = text_equal(kind, "elf")   ? "sm"
+                             : text_equal(kind, "ptx") ? "compute"
+                                                       : "lto";
+        if (number)
+            strings_add(&flags->archs, text_format("%s_%s", prefix, number));
+    }
+}
+
+void flags_read_step(struct effective_flags *flags, enum phase phase,
+                     const struct strings *arguments)
+{
+    if (phase == PHASE_PREPROCESS)
+        read_ndebug(flags, arguments);
+    else if (phase == PHASE_CICC)
+        read_cicc(flags, arguments);
+    else if (phase == PHASE_PTXAS)
+        read_ptxas(flags, arguments);
+    else if (phase == PHASE_FATBINARY)
+        read_fatbinary(flags, arguments);
+    else if (phase == PHASE_CC1PLUS || phase == PHASE_CC1)
+        read_host_compiler(flags, arguments);
+}
+
+const char *flags_toolkit_version(const struct strings *arguments)
+{
+    struct strings macros = words_values(arguments, "-D");
+    const char *major = words_value(&macros, "__CUDACC_VER_MAJOR__");
+    const char *minor = words_value(&macros, "__CUDACC_VER_MINOR__");
+    const char *build = words_value(&macros, "__CUDACC_VER_BUILD__");
+    return major && minor && build ? text_format("%s.%s.%s", major, minor, build) : NULL;
+}

@@ -1,0 +1,91 @@
+/* Decides from the first argument alone: a command, a build, a compiler, or nvcc's arguments. */
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/cli.h"
+#include "shims/event.h"
+#include "trace/call.h"
+#include "trace/find_nvcc.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct strings after_first(struct strings words)
+{
+    return (struct strings){words.items + 1, words.count - 1, 0};
+}
+
+static _Noreturn void trace(struct invocation call)
+{
+    trace_call(&call);
+}
+
+/* As a launcher we may be handed any compiler or wrapper script, by its path. nvcc takes no
+ * input without a known suffix, so this takes nothing away from it. */
+static bool is_other_compiler(const char *word)
+{
+    if (!strchr(word, '/') || command_language_of(word) ||
+        text_among(path_suffix(word), ".o .obj .a .so .lib .cubin") || !file_is_program(word))
+        return false;
+    const char *start = file_read(word, SELFMAG).data;
+    return text_starts(start, ELFMAG) || text_starts(start, "#!");
+}
+
+static void refuse_mistyped_command(const char *word)
+{
+    if (*word == '-' || *word == '@' || strpbrk(word, "./") || file_exists(word))
+        return;
+    if (cli_resembles(word))
+        cli_fail("'%s' is no command; did you mean '%s'?", word, cli_resembles(word));
+    cli_fail("'%s' is no command, compiler or file; see 'nvcc-trace help', or trace it with "
+             "'nvcc-trace run -- %s'",
+             word, word);
+}
+
+/* Makefiles look for options in `$(NVCC) --help`, so they get nvcc's after ours. */
+static void answer_help(void)
+{
+    cli_print_usage();
+    if (isatty(STDOUT_FILENO) || !find_nvcc(false).path)
+        exit(EXIT_SUCCESS);
+    (void)fflush(stdout);
+}
+
+int main(int argc, char **argv)
+{
+    struct strings words = {0};
+    strings_add_all(&words, argc ? (const char *const *)argv + 1 : NULL);
+    /* Otherwise the compilers that we start would come back to us. */
+    unsetenv(ENV_WRAPPER);
+    if (argc && text_equal(path_base(argv[0]), "nvcc"))
+        trace(invocation_of_nvcc(&words));
+    if (words.count && getenv(ENV_ARGV0))
+        trace(invocation_of_launcher(&words));
+    while (words.count && text_equal(path_base(words.items[0]), "nvcc-trace"))
+        words = after_first(words);
+    if (!words.count) {
+        cli_print_usage();
+        return EXIT_WRONG_USE;
+    }
+
+    const char *first = words.items[0];
+    struct strings rest = after_first(words);
+    enum program_role role = *first == '-' ? PROGRAM_UNKNOWN : program_role(first);
+    if (cli_find(first))
+        return cli_run(cli_find(first), &rest);
+    if (text_equal(first, "--") && rest.count)
+        trace(invocation_of_launcher(&rest));
+    /* As a launcher for links we also get `cmake -E rm`, which is no build. */
+    if (role == PROGRAM_BUILD_TOOL && text_equal(rest.items[0], "-E"))
+        trace(invocation_of_launcher(&words));
+    if (role == PROGRAM_BUILD_TOOL)
+        return cli_run(&command_run, &words);
+    if ((role != PROGRAM_UNKNOWN && role <= PROGRAM_CACHE) || is_other_compiler(first))
+        trace(invocation_of_launcher(&words));
+    if (!rest.count && text_among(first, "--help -h") && !trace_is_disabled())
+        answer_help();
+    refuse_mistyped_command(first);
+    trace(invocation_of_nvcc(&words));
+}

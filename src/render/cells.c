@@ -1,0 +1,98 @@
+#include "render/cells.h"
+
+#include "base/path.h"
+#include "base/quantity.h"
+#include "base/utf8.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *cells_exact_number(struct value value)
+{
+    if (value.type == VALUE_INTEGER)
+        return text_format("%lld", (long long)value.integer);
+    if (value.type != VALUE_REAL || !isfinite(value.real))
+        return NULL;
+    char *text = text_format("%.6f", value.real);
+    for (char *last = text + strlen(text) - 1; *last == '0' && last[-1] != '.'; last--)
+        *last = '\0';
+    return text;
+}
+
+static void add_code_point(struct buffer *text, unsigned long code)
+{
+    if (code >= 0x800)
+        buffer_format(text, "%c%c", (int)(0xe0 | code >> 12), (int)(0x80 | (code >> 6 & 0x3f)));
+    else if (code >= 0x80)
+        buffer_add_char(text, (char)(0xc0 | code >> 6));
+    buffer_add_char(text, (char)(code >= 0x80 ? 0x80 | (code & 0x3f) : code));
+}
+
+struct strings cells_of_list(const char *json)
+{
+    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
+    struct strings items = {0};
+    while (json && (json = strchr(json, '"'))) {
+        struct buffer item = {0};
+        for (json++; *json && *json != '"'; json++) {
+            if (*json != '\\' || !json[1]) {
+                buffer_add_char(&item, *json);
+            } else if (*++json == 'u' && strnlen(json, 5) == 5) {
+                add_code_point(&item, strtoul(text_copy_n(json + 1, 4), NULL, 16) & 0xffff);
+                json += 4;
+            } else {
+                buffer_add_n(
+                    &item,
+                    strchr(letters, *json) ? &controls[strchr(letters, *json) - letters] : json, 1);
+            }
+        }
+        strings_add(&items, buffer_text(&item));
+        json += *json != '\0';
+    }
+    return items;
+}
+
+static const char *for_people(struct value value, enum unit_of_measure unit)
+{
+    if (value.type == VALUE_NULL)
+        return "";
+    if (value.text && unit == UNIT_LIST) {
+        struct strings items = cells_of_list(value.text);
+        return strings_join(&items, " ");
+    }
+    if (value.text)
+        return unit == UNIT_PATH ? path_shown(value.text) : value.text;
+    if (unit == UNIT_SECONDS)
+        return quantity_seconds(value.real);
+    if (unit == UNIT_BYTES)
+        return quantity_bytes(value.real);
+    if (unit == UNIT_TIME)
+        return quantity_date(value.real);
+    if (unit == UNIT_SHARE)
+        return quantity_percent(value.real);
+    return value.type == VALUE_REAL ? text_format("%.1f", value.real) : cells_exact_number(value);
+}
+
+struct shown_columns cells_for_people(const struct part *part)
+{
+    struct shown_columns columns = {0};
+    struct strings entries = strings_split(part->shown, ",");
+    FOR_EACH (entry, &entries) {
+        const char *key = text_copy_n(*entry, strcspn(*entry, "="));
+        enum unit_of_measure unit = table_unit(key);
+        struct shown_column column = {.heading =
+                                          strchr(*entry, '=') ? strchr(*entry, '=') + 1 : key,
+                                      .is_path = unit == UNIT_PATH};
+        bool is_empty = true;
+        FOR_EACH_ROW (row, part->table) {
+            struct value value = *table_cell(part->table, row, key);
+            strings_add(&column.cells, utf8_printable(for_people(value, unit)));
+            column.is_number |= cells_exact_number(value) && unit != UNIT_TIME;
+            is_empty = is_empty && !*column.cells.items[row];
+        }
+        if (!is_empty)
+            *LIST_ADD(&columns) = column;
+    }
+    return columns;
+}

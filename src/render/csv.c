@@ -1,0 +1,31 @@
+#include "render/cells.h"
+#include "render/render.h"
+
+#include <string.h>
+
+static const char *csv_text(const char *text)
+{
+    /* A spreadsheet would run these as formulas. */
+    if (*text && strchr("=+-@\t\r", *text))
+        text = text_format("'%s", text);
+    return strpbrk(text, ",\"\r\n") ? text_format("\"%s\"", text_replace(text, "\"", "\"\""))
+                                    : text;
+}
+
+static const char *csv_value(struct value value)
+{
+    const char *number = cells_exact_number(value);
+    return number ? number : csv_text(value.text ? value.text : "");
+}
+
+void render_csv(const struct document *document, FILE *out)
+{
+    const struct table *table = document->main_table;
+    if (!table)
+        return;
+    (void)fprintf(out, "%s\n", strings_join(&table->keys, ","));
+    FOR_EACH_ROW (row, table)
+        for (size_t i = 0; i < table->keys.count; i++)
+            (void)fprintf(out, "%s%c", csv_value(table->rows.items[row][i]),
+                          i + 1 < table->keys.count ? ',' : '\n');
+}

@@ -1,0 +1,49 @@
+#include "base/json.h"
+
+#include "render/cells.h"
+#include "render/render.h"
+
+static const char *json_value(const char *key, struct value value)
+{
+    if (value.text && table_unit(key) == UNIT_LIST) {
+        struct strings items = cells_of_list(value.text);
+        return json_array(&items);
+    }
+    return cells_exact_number(value) ? cells_exact_number(value) : json_string(value.text);
+}
+
+static void write_object(const struct table *table, size_t row, FILE *out)
+{
+    (void)fputc('{', out);
+    for (size_t i = 0; row < table->rows.count && i < table->keys.count; i++)
+        (void)fprintf(out, "%s%s: %s", i ? ", " : "", json_string(table->keys.items[i]),
+                      json_value(table->keys.items[i], table->rows.items[row][i]));
+    (void)fputc('}', out);
+}
+
+static void write_array(const struct table *table, FILE *out)
+{
+    (void)fputc('[', out);
+    FOR_EACH_ROW (row, table) {
+        (void)fputs(row ? ",\n    " : "\n    ", out);
+        write_object(table, row, out);
+    }
+    (void)fputs(table->rows.count ? "\n  ]" : "]", out);
+}
+
+void render_json(const struct document *document, FILE *out)
+{
+    const char *separator = "\n";
+    (void)fputc('{', out);
+    FOR_EACH (part, document) {
+        if (!part->key)
+            continue;
+        (void)fprintf(out, "%s  %s: ", separator, json_string(part->key));
+        separator = ",\n";
+        if (part->kind == PART_OBJECT)
+            write_object(part->table, 0, out);
+        else
+            write_array(part->table, out);
+    }
+    (void)fputs("\n}\n", out);
+}

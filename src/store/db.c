@@ -1,0 +1,137 @@
+#include "store/db.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#include <string.h>
+
+struct prepared {
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+void db_fail(struct db *db, int code, const char *message)
+{
+    if (db->error)
+        return;
+    db->error = message;
+    db->error_code = code;
+}
+
+void db_forget_error(struct db *db)
+{
+    db->error = NULL;
+    db->error_code = SQLITE_OK;
+}
+
+static bool check(struct db *db, int result)
+{
+    if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE)
+        db_fail(db, result & 0xff, text_copy(sqlite3_errmsg(db->handle)));
+    return !db->error;
+}
+
+struct db *db_open(const char *path, int flags, int wait_ms)
+{
+    struct db *db = arena_alloc(sizeof *db);
+    if (check(db, sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL)))
+        sqlite3_busy_timeout(db->handle, wait_ms);
+    return db;
+}
+
+void db_close(struct db *db)
+{
+    FOR_EACH (prepared, &db->prepared)
+        sqlite3_finalize(prepared->statement);
+    db->prepared.count = 0;
+    sqlite3_close(db->handle);
+    db->handle = NULL;
+}
+
+static void bind(sqlite3_stmt *statement, struct values parameters)
+{
+    for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++) {
+        struct value value = (size_t)i < parameters.count ? parameters.items[i] : (struct value){0};
+        if (value.type == VALUE_INTEGER)
+            sqlite3_bind_int64(statement, i + 1, value.integer);
+        else if (value.type == VALUE_REAL)
+            sqlite3_bind_double(statement, i + 1, value.real);
+        else if (value.type == VALUE_TEXT)
+            sqlite3_bind_text(statement, i + 1, value.text, -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_null(statement, i + 1);
+    }
+}
+
+static struct value read_cell(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_NULL)
+        return (struct value){0};
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return as_text(text_copy((const char *)sqlite3_column_text(statement, column)));
+    return (struct value){.type = type == SQLITE_INTEGER ? VALUE_INTEGER : VALUE_REAL,
+                          .integer = sqlite3_column_int64(statement, column),
+                          .real = sqlite3_column_double(statement, column)};
+}
+
+static struct table *read_rows(struct db *db, sqlite3_stmt *statement)
+{
+    struct table *table = table_new("");
+    int columns = sqlite3_column_count(statement), result;
+    for (int i = 0; i < columns; i++)
+        strings_add(&table->keys, text_copy(sqlite3_column_name(statement, i)));
+    while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
+        table_add(table, NO_VALUES);
+        for (int i = 0; i < columns; i++)
+            table->rows.items[table->rows.count - 1][i] = read_cell(statement, i);
+    }
+    check(db, result);
+    return table;
+}
+
+struct table *db_query(struct db *db, const char *sql, struct values parameters)
+{
+    struct table *last = table_new("");
+    sqlite3_stmt *statement;
+    while (!db->error && check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, &sql)) &&
+           statement) {
+        bind(statement, parameters);
+        struct table *table = read_rows(db, statement);
+        last = table->keys.count ? table : last;
+        sqlite3_finalize(statement);
+    }
+    return db->error ? table_new("") : last;
+}
+
+struct value db_value(struct db *db, const char *sql, struct values parameters)
+{
+    struct table *table = db_query(db, sql, parameters);
+    return table->rows.count ? table->rows.items[0][0] : (struct value){0};
+}
+
+static sqlite3_stmt *prepare_once(struct db *db, const char *sql)
+{
+    FOR_EACH (prepared, &db->prepared)
+        if (prepared->sql == sql)
+            return prepared->statement;
+    sqlite3_stmt *statement = NULL;
+    if (check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL)))
+        *LIST_ADD(&db->prepared) = (struct prepared){sql, statement};
+    return statement;
+}
+
+void db_repeat(struct db *db, const char *sql, struct values parameters)
+{
+    sqlite3_stmt *statement = db->error ? NULL : prepare_once(db, sql);
+    if (!statement)
+        return;
+    bind(statement, parameters);
+    check(db, sqlite3_step(statement));
+    sqlite3_reset(statement);
+}
+
+void db_run(struct db *db, const char *sql)
+{
+    db_query(db, sql, NO_VALUES);
+}

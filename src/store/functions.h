@@ -1,0 +1,6 @@
+/* The SQL functions that analyses use beside SQLite's own. */
+#pragma once
+
+#include "store/db.h"
+
+void store_add_functions(struct db *db);

@@ -1,0 +1,7 @@
+/* Joins one database into another. Doing it twice changes nothing. */
+#pragma once
+
+#include "store/db.h"
+
+/* Adds all that the file at `path` holds, or nothing if that fails. */
+void store_merge(struct db *db, const char *path);

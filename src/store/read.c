@@ -1,0 +1,98 @@
+#include "store/read.h"
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "store/format.h"
+#include "store/functions.h"
+#include "store/spool.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+enum { READER_WAIT_MS = 5000, MERGE_WAIT_MS = 1000 };
+
+static struct db *open_temporary(void)
+{
+    return db_open("", SQLITE_OPEN_READWRITE, 0);
+}
+
+/* SQLite cannot read a WAL database in a read-only folder unless told that it will not change. */
+static struct db *open_unchanging(const char *path)
+{
+    struct buffer uri = {0};
+    for (const char *c = path; *c; c++)
+        buffer_format(&uri, isalnum((unsigned char)*c) ? "%c" : "%%%02x", (unsigned char)*c);
+    return db_open(text_format("file:%s?immutable=1", buffer_text(&uri)),
+                   SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, 0);
+}
+
+static struct db *open_existing(const char *path)
+{
+    bool has_log = file_size(text_format("%s-wal", path)) > 0;
+    /* This also keeps SQLite from leaving files that the database's owner could not write. */
+    if (access(path, W_OK) != 0 && !has_log)
+        return open_unchanging(path);
+    struct db *db = db_open(path, SQLITE_OPEN_READWRITE, READER_WAIT_MS);
+    store_check_format(db, "main");
+    if (has_log || (db->error_code != SQLITE_CANTOPEN && db->error_code != SQLITE_READONLY &&
+                    db->error_code != SQLITE_IOERR && db->error_code != SQLITE_FULL))
+        return db;
+    db_close(db);
+    return open_unchanging(path);
+}
+
+static struct db *copy_of(struct db *db)
+{
+    struct db *copy = open_temporary();
+    sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", db->handle, "main");
+    int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (result != SQLITE_DONE)
+        db_fail(copy, result, sqlite3_errstr(result));
+    db_close(db);
+    return copy;
+}
+
+static bool take_in_for_good(const char *path, const struct strings *waiting)
+{
+    struct db *db = store_open_for_writing(path, STORE_SHARED, MERGE_WAIT_MS);
+    spool_take_in(db, waiting, true);
+    db_close(db);
+    return !db->error;
+}
+
+struct db *store_open_for_reading(const char *path)
+{
+    struct strings waiting = spool_list(path);
+    if (waiting.count && take_in_for_good(path, &waiting))
+        waiting.count = 0;
+
+    struct db *db = file_size(path) > 0 ? open_existing(path) : open_temporary();
+    if (file_exists(path) && file_size(path) < 0)
+        db_fail(db, SQLITE_CANTOPEN, "it is not a regular file");
+    bool has_tables = store_check_format(db, "main");
+    if (!db->error && (waiting.count || !has_tables)) {
+        db = copy_of(db);
+        store_create_tables(db);
+        spool_take_in(db, &waiting, false);
+    }
+    if (!db->error)
+        store_add_functions(db);
+    return db;
+}
+
+const char *store_explain_error(const struct db *db, const char *path)
+{
+    const char *advice = "";
+    if (db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB)
+        advice = "; move it away, and the next command starts a new one";
+    else if (db->error_code == SQLITE_FORMAT)
+        advice = "; upgrade nvcc-trace, or name another file in NVCC_TRACE_DB";
+    else if (db->error_code == SQLITE_BUSY)
+        advice = "; try again when the program that holds it has finished";
+    size_t waiting = spool_list(path).count;
+    return text_format("cannot read %s: %s%s%s", path, db->error, advice,
+                       waiting ? text_format(" (%s set aside meanwhile)",
+                                             quantity_of((long long)waiting, "record"))
+                               : "");
+}

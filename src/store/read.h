@@ -1,0 +1,10 @@
+/* Opens a database for a command that reads it. */
+#pragma once
+
+#include "store/db.h"
+
+/* With the records that wait in spools, and the functions of functions.h. Where the file is
+ * missing or cannot be written, the result is a temporary copy that holds them too. */
+struct db *store_open_for_reading(const char *path);
+/* `db->error` with the file's name and what to do about it. */
+const char *store_explain_error(const struct db *db, const char *path);

@@ -1,0 +1,89 @@
+/* All that is stored about one call. schema.sql says what each field means. A number that was
+ * not measured is UNKNOWN, a hash 0 and a text NULL. */
+#pragma once
+
+#include "base/value.h"
+#include "cuda/command.h"
+#include "cuda/cubin.h"
+#include "cuda/flags.h"
+#include "cuda/markers.h"
+#include "cuda/object.h"
+
+struct build {
+    const char *id, *label, *host, *argv, *root, *git_commit, *git_branch, *ci;
+    double started_at, ended_at;
+    bool has_work;
+    int exit_status, jobs, cores;
+    int64_t memory_bytes;
+};
+
+struct usage {
+    double wall_s, cpu_s;
+    int64_t peak_rss_bytes;
+};
+
+struct step {
+    int unit;
+    enum phase phase;
+    const char *program, *arch;
+    double offset_s;
+    struct usage usage;
+    int exit_status;
+    int64_t output_bytes;
+    /* Not stored. */
+    const char *executable, *output;
+    struct strings arguments;
+    const struct process *process;
+};
+
+struct unit {
+    const char *source, *output, *outcome, *language;
+    struct usage usage;
+    uint64_t source_hash;
+    struct object object;
+    struct header_list headers;
+    struct kernel_list kernels;
+    const char *word; /* the source as the command line spells it; not stored */
+};
+
+struct component {
+    const char *role, *path, *version, *origin;
+    uint64_t identity; /* set if the version is worth remembering */
+};
+
+struct problem {
+    const char *code, *message;
+};
+
+struct problem_list {
+    LIST_OF(struct problem);
+};
+
+struct machine_load {
+    double load, cpu_pressure, memory_pressure;
+    int64_t available_bytes;
+};
+
+struct record {
+    int64_t id; /* 0 in a record of the build alone */
+    struct build build;
+    const char *kind, *driver, *compiler, *toolkit_version, *cwd, *argv, *environment;
+    const char *cache, *intermediates, *configuration;
+    int exit_status;
+    double started_at, waited_s;
+    struct usage usage;
+    struct effective_flags effective;
+    struct machine_load machine;
+    struct flag_list flags;
+    struct object_list inputs;
+    struct problem_list problems;
+    struct {
+        LIST_OF(struct unit);
+    } units;
+    struct {
+        LIST_OF(struct step);
+    } steps;
+    struct {
+        LIST_OF(struct component);
+    } components;
+};

@@ -1,0 +1,68 @@
+#include "trace/call.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "shims/event.h"
+#include "store/format.h"
+#include "store/spool.h"
+#include "trace/collect.h"
+#include "trace/preload.h"
+
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+bool trace_is_disabled(void)
+{
+    const char *value = text_from_env("NVCC_TRACE_DISABLE");
+    return value && !text_among(value, "0 no No NO false False FALSE off Off OFF");
+}
+
+static bool may_have_filled_disk(const struct plan *plan, const struct child *child,
+                                 const struct scratch *scratch)
+{
+    return text_equal(plan->intermediates, "keep") && WIFEXITED(child->wait_status) &&
+           child->wait_status && !child->interrupted && plan_disk_is_tight(scratch);
+}
+
+static const char *name_of(const struct record *record)
+{
+    const struct unit *first = record->units.count ? record->units.items : NULL;
+    const char *path = first && first->source ? first->source : first ? first->output : NULL;
+    return path ? path_base(path) : "call";
+}
+
+_Noreturn void trace_call(const struct invocation *call)
+{
+    child_guard(call->path, &call->argv);
+    /* An outer wrapper is already recording this call. */
+    if (trace_is_disabled() || call->role == PROGRAM_UNKNOWN || file_exists(getenv(ENV_EVENTS)))
+        child_exec_plain();
+
+    struct record record = {0};
+    const char *database = store_default_path();
+    struct scratch scratch = scratch_create(database, &record.problems);
+    const char *preload = scratch.folder ? preload_setting(scratch.folder, &record.problems) : NULL;
+    struct plan plan = plan_call(call, &scratch, preload, false);
+    /* Steps that lose their parent become our children, so that their end is seen. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct child child = child_start(&plan.argv, &plan.settings);
+    collect_start(&record, call);
+    child_wait(&child, scratch.events);
+    if (may_have_filled_disk(&plan, &child, &scratch)) {
+        *LIST_ADD(&record.problems) = (struct problem){
+            "disk-full",
+            "the temporary folder filled up, so the compile was run again without --keep"};
+        scratch_clear(&scratch);
+        plan = plan_call(call, &scratch, preload, true);
+        child = child_start(&plan.argv, &plan.settings);
+        child_wait(&child, scratch.events);
+    }
+
+    struct db *db = spool_open_main(database);
+    collect_end(&record, call, &plan, &child, &scratch, db);
+    scratch_hand_over(&scratch, name_of(&record), &record.problems);
+    scratch_remove(&scratch);
+    spool_save(db, database, &record);
+    child_exit_alike(child.wait_status);
+}

@@ -1,0 +1,29 @@
+/* Runs one program in such a way that whoever started us cannot tell the difference. */
+#pragma once
+
+#include "base/list.h"
+
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct child {
+    pid_t pid;
+    double started_at, started_monotonic, wall_s;
+    int wait_status;
+    struct rusage usage;
+    bool interrupted; /* a signal asked us to stop */
+};
+
+/* From here on a crash of ours becomes the plain command, or its result once it has started. */
+void child_guard(const char *path, const struct strings *plain_argv);
+/* Becomes the plain command. */
+_Noreturn void child_exec_plain(void);
+/* Starts the guarded program with `argv` and with the NAME=VALUE `settings`. If that cannot be
+ * done, the plain command runs instead. */
+struct child child_start(const struct strings *argv, const struct strings *settings);
+/* Passes signals on until the child ends. With a file of `events`, also reports there the end of
+ * any step that lost its parent. */
+void child_wait(struct child *child, const char *events);
+/* Exits with the child's status, or dies of its signal. */
+_Noreturn void child_exit_alike(int wait_status);

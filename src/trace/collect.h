@@ -1,0 +1,12 @@
+/* Makes the record of a call. */
+#pragma once
+
+#include "store/db.h"
+#include "trace/child.h"
+#include "trace/plan.h"
+
+/* What can be learned while the compiler runs. */
+void collect_start(struct record *record, const struct invocation *call);
+/* The rest. `db` remembers the versions of programs. */
+void collect_end(struct record *record, const struct invocation *call, const struct plan *plan,
+                 const struct child *child, const struct scratch *scratch, struct db *db);

@@ -1,0 +1,26 @@
+/* Turns the probe's events into the processes of a call. Any bytes are safe input. */
+#pragma once
+
+#include "base/list.h"
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* A process that ran several programs in turn has the start of the first and the name of the
+ * last. Times are monotonic seconds, and what no event told is UNKNOWN. */
+struct process {
+    const char *executable;
+    struct strings arguments; /* without argv[0] */
+    int parent;               /* an index, always a lower one */
+    bool has_children, was_waited_for;
+    double started, ended, cpu_s;
+    int64_t peak_rss_bytes;
+    int exit_status;
+};
+
+struct process_list {
+    LIST_OF(struct process);
+};
+
+/* In the order in which they started. Their texts point into `events`. */
+struct process_list events_read(struct bytes events);

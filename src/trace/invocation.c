@@ -1,0 +1,125 @@
+#include "trace/invocation.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "shims/event.h"
+#include "trace/find_nvcc.h"
+#include "trace/host_call.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_NOT_FOUND = 127 };
+
+static _Noreturn void give_up(const char *reason)
+{
+    (void)fprintf(stderr, "nvcc-trace: %s\n", reason);
+    exit(EXIT_NOT_FOUND);
+}
+
+static struct command parse(enum program_role role, const struct strings *arguments)
+{
+    if (role == PROGRAM_NVCC)
+        return command_parse_nvcc(arguments);
+    if (role == PROGRAM_LINKER)
+        return command_parse_linker(arguments);
+    return role == PROGRAM_ARCHIVER ? command_parse_archiver(arguments)
+                                    : command_parse_host(arguments);
+}
+
+/* Steps past a launcher's own settings, and other launchers, to the compiler's arguments. */
+static enum program_role role_behind_launcher(struct strings *arguments, const char **compiler)
+{
+    enum program_role role = PROGRAM_UNKNOWN;
+    while (arguments->count && arguments->items[0][0] != '-') {
+        const char *word = arguments->items[0];
+        enum program_role next = program_role(word);
+        bool is_us = text_equal(path_base(word), "nvcc-trace");
+        if (next == PROGRAM_UNKNOWN && !is_us && !strchr(word, '='))
+            break;
+        *arguments = (struct strings){arguments->items + 1, arguments->count - 1, 0};
+        if (process_find(word))
+            *compiler = process_find(word);
+        if (next == PROGRAM_NVCC || next == PROGRAM_HOST_COMPILER)
+            return next;
+        role = is_us ? PROGRAM_NVCC : role;
+    }
+    return role;
+}
+
+/* A program that we do not know is a compiler if it is given a source or an output. */
+static enum program_role role_by_arguments(const struct strings *arguments)
+{
+    struct command command = command_parse_host(arguments);
+    FOR_EACH (input, &command.inputs)
+        if (text_equal(input->language, "cuda"))
+            return PROGRAM_NVCC;
+    return command.output || command.kind == KIND_COMPILE ? PROGRAM_HOST_COMPILER : PROGRAM_UNKNOWN;
+}
+
+static struct invocation describe(const char *path, const char *argv0, enum program_role role,
+                                  struct strings arguments)
+{
+    struct invocation call = {.path = path, .compiler = path, .role = role};
+    strings_add(&call.argv, argv0);
+    strings_add_all(&call.argv, arguments.items);
+    const char *real = path_real(path);
+    if (real && program_role(real) == PROGRAM_CACHE)
+        call.cache = program_name(real);
+    call.is_launcher = call.cache || role == PROGRAM_UNKNOWN;
+    if (role == PROGRAM_CACHE || role == PROGRAM_UNKNOWN)
+        call.role = role_behind_launcher(&arguments, &call.compiler);
+    if (role == PROGRAM_UNKNOWN && call.role == PROGRAM_UNKNOWN)
+        call.role = role_by_arguments(&arguments);
+    call.command = parse(call.role, &arguments);
+    return call;
+}
+
+static const char *find_or_give_up(const char *name)
+{
+    /* CMake writes the shell's ":" for a tool that it did not find. */
+    const char *path = process_find(text_equal(name, ":") ? "true" : name);
+    /* For one that exists but cannot run, exec has the better error. */
+    if (!path && !(strchr(name, '/') && file_exists(name)))
+        give_up(text_format("%s: command not found", name));
+    return path ? path : name;
+}
+
+static struct invocation describe_nvcc(const struct strings *arguments, bool path_first)
+{
+    struct nvcc_choice nvcc = find_nvcc(path_first);
+    if (!nvcc.path)
+        give_up(nvcc.reason);
+    find_nvcc_mark_entered(nvcc.path);
+    /* nvcc finds its toolkit from the name it was started with. */
+    return describe(nvcc.path, nvcc.path, PROGRAM_NVCC, *arguments);
+}
+
+struct invocation invocation_of_nvcc(const struct strings *arguments)
+{
+    struct invocation call = describe_nvcc(arguments, false);
+    if (!host_call_is_needed(&call, arguments))
+        return call;
+    struct strings words = host_call_words(&call, arguments);
+    return describe(find_or_give_up(words.items[0]), words.items[0], PROGRAM_HOST_COMPILER,
+                    (struct strings){words.items + 1, words.count - 1, 0});
+}
+
+struct invocation invocation_of_launcher(const struct strings *words)
+{
+    const char *name = words->items[0], *argv0 = text_copy(getenv(ENV_ARGV0));
+    unsetenv(ENV_ARGV0);
+    struct strings arguments = {words->items + 1, words->count - 1, 0};
+    enum program_role role = program_role(name);
+    if (!argv0 && text_equal(name, "nvcc"))
+        return describe_nvcc(&arguments, true);
+
+    /* The probe hands over the very file that the build was about to run. */
+    const char *path = argv0 ? path_join(".", name) : find_or_give_up(name);
+    if (find_nvcc_is_us(path))
+        return invocation_of_nvcc(&arguments);
+    return describe(path, argv0 ? argv0 : name, role > PROGRAM_CACHE ? PROGRAM_UNKNOWN : role,
+                    arguments);
+}

@@ -1,0 +1,92 @@
+#include "trace/machine.h"
+
+#include "base/file.h"
+#include "base/json.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define BUILD_VARIABLES                                                                    \
+    "PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH CUDA_HOME " \
+    "CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PTXAS_FLAGS CUDAFE_FLAGS "  \
+    "NVVM_FLAGS NVLINK_FLAGS OCG_FLAGS"
+#define CI_VARIABLES                                                                   \
+    "GITHUB_SERVER_URL GITHUB_REPOSITORY GITHUB_RUN_ID GITHUB_RUN_ATTEMPT GITHUB_JOB " \
+    "CI_PIPELINE_ID CI_JOB_ID CI_JOB_NAME CI_JOB_URL JOB_NAME BUILD_NUMBER BUILD_URL " \
+    "BUILDKITE_BUILD_ID BUILDKITE_JOB_ID BUILDKITE_BUILD_URL TRACEPARENT"
+
+const char *machine_name(void)
+{
+    struct utsname names;
+    return uname(&names) == 0 ? text_copy(names.nodename) : "";
+}
+
+const char *machine_boot_id(void)
+{
+    static const char *id;
+    if (!id)
+        id = file_read_text("/proc/sys/kernel/random/boot_id");
+    return id ? id : machine_name();
+}
+
+uint64_t machine_process_space(void)
+{
+    struct stat space = {0};
+    (void)stat("/proc/self/ns/pid", &space);
+    return hash_number(hash_text(0, machine_boot_id()), (int64_t)space.st_ino);
+}
+
+int machine_cores(void)
+{
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                    ? CPU_COUNT(&allowed)
+                    : (int)sysconf(_SC_NPROCESSORS_ONLN);
+    const char *limit = file_read_text("/sys/fs/cgroup/cpu.max");
+    double quota = text_number_after(limit, ""), period = text_number_after(limit, " ");
+    return quota > 0 && period > 0 ? (int)MIN(cores, ceil(quota / period)) : cores;
+}
+
+int64_t machine_memory_bytes(void)
+{
+    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const char *text = file_read_text("/sys/fs/cgroup/memory.max");
+    double limit = text_number_after(
+        text ? text : file_read_text("/sys/fs/cgroup/memory/memory.limit_in_bytes"), "");
+    return (int64_t)(limit > 0 ? MIN(limit, installed) : installed);
+}
+
+struct machine_load machine_load(void)
+{
+    double available_kib = text_number_after(file_read_text("/proc/meminfo"), "MemAvailable:");
+    return (struct machine_load){
+        .load = text_number_after(file_read_text("/proc/loadavg"), ""),
+        .cpu_pressure = text_number_after(file_read_text("/proc/pressure/cpu"), "avg10="),
+        .memory_pressure = text_number_after(file_read_text("/proc/pressure/memory"), "avg10="),
+        .available_bytes = (int64_t)(available_kib * 1024),
+    };
+}
+
+static const char *variables_as_json(const char *names)
+{
+    struct strings each = strings_split(names, " "), members = {0};
+    FOR_EACH (name, &each)
+        if (getenv(*name))
+            strings_add(&members, text_format("\"%s\":%s", *name, json_string(getenv(*name))));
+    return members.count ? text_format("{%s}", strings_join(&members, ",")) : NULL;
+}
+
+const char *machine_build_variables(void)
+{
+    return variables_as_json(BUILD_VARIABLES);
+}
+
+const char *machine_ci_variables(void)
+{
+    return variables_as_json(CI_VARIABLES);
+}

@@ -1,0 +1,17 @@
+/* Decides what may be added to a call without changing it. */
+#pragma once
+
+#include "trace/invocation.h"
+#include "trace/scratch.h"
+
+struct plan {
+    struct strings argv, settings;
+    bool has_probe;
+    const char *intermediates; /* "keep", "link" or NULL; see schema.sql */
+};
+
+/* `preload` is NULL without a probe. `frugal` adds nothing that could take disk space. */
+struct plan plan_call(const struct invocation *call, const struct scratch *scratch,
+                      const char *preload, bool frugal);
+/* Whether the scratch disk is so full that intermediates could be what fills it. */
+bool plan_disk_is_tight(const struct scratch *scratch);

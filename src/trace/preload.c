@@ -1,0 +1,75 @@
+#include "trace/preload.h"
+
+#include "base/elf.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "shims/event.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define QUOTED(name) #name
+#define NAME_OF(macro) QUOTED(macro)
+
+static const char *find_probe(void)
+{
+    const char *folder = path_folder(process_own_path());
+    const char *installed = path_absolute(path_join(folder, "../lib/nvcc-trace/" PROBE_FILE));
+    const char *beside = path_join(folder, PROBE_FILE);
+    return !file_exists(beside) && file_exists(installed) ? installed : beside;
+}
+
+/* The loader complains in every step about a library that it cannot load, and crashes on one
+ * that was cut short. */
+static const char *why_unusable(const char *path)
+{
+    struct bytes image = file_map(path);
+    struct elf elf;
+    bool is_whole = elf_open(image, &elf);
+    file_unmap(image);
+    if (!is_whole)
+        return file_exists(path) ? "is damaged" : "is missing";
+    void *probe = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (!probe)
+        return text_format("cannot be loaded (%s)", dlerror());
+    return dlsym(probe, NAME_OF(PROBE_SIGNATURE)) ? NULL : "is from another release";
+}
+
+static const char *plain_path(const char *path, const char *folder)
+{
+    static const char special[] = " :$";
+    if (!strpbrk(path, special))
+        return path;
+    const char *link = folder ? path_join(folder, PROBE_FILE) : NULL;
+    return link && !strpbrk(link, special) && symlink(path, link) == 0 ? link : NULL;
+}
+
+const char *preload_trouble(void)
+{
+    const char *reason = why_unusable(find_probe());
+    return reason ? text_format("the probe %s %s; build or install nvcc-trace again", find_probe(),
+                                reason)
+                  : NULL;
+}
+
+const char *preload_setting(const char *folder, struct problem_list *problems)
+{
+    const char *trouble = preload_trouble();
+    const char *path = trouble ? NULL : plain_path(find_probe(), folder);
+    if (!path) {
+        trouble = trouble ? trouble : "the probe's path and TMPDIR both hold a space or a colon";
+        *LIST_ADD(problems) =
+            (struct problem){"probe", text_format("steps were not seen: %s", trouble)};
+        return NULL;
+    }
+    /* The user's libraries stay first. */
+    struct strings given = strings_split(getenv("LD_PRELOAD"), " :"), libraries = {0};
+    FOR_EACH (library, &given)
+        if (!text_equal(path_base(*library), PROBE_FILE))
+            strings_add(&libraries, *library);
+    strings_add(&libraries, path);
+    return text_format("LD_PRELOAD=%s", strings_join(&libraries, ":"));
+}

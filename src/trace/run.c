@@ -1,0 +1,57 @@
+#include "trace/run.h"
+
+#include "base/process.h"
+#include "shims/event.h"
+#include "shims/loadable.h"
+#include "store/format.h"
+#include "store/spool.h"
+#include "trace/build.h"
+#include "trace/call.h"
+#include "trace/child.h"
+#include "trace/preload.h"
+#include "trace/scratch.h"
+
+#include <stdlib.h>
+
+/* The probe's link must last as long as the build, so this takes a scratch folder only then. */
+static const char *preload_for_build(const char *database, struct scratch *scratch,
+                                     struct problem_list *problems)
+{
+    struct problem_list without_folder = {0};
+    const char *preload = preload_setting(NULL, &without_folder);
+    if (preload)
+        return preload;
+    *scratch = scratch_create(database, problems);
+    return preload_setting(scratch->folder, problems);
+}
+
+struct run_result trace_run(const struct strings *argv, const char *label)
+{
+    child_guard(argv->items[0], argv);
+    const char *program = process_find(argv->items[0]);
+    if (trace_is_disabled() || !program)
+        child_exec_plain();
+
+    const char *database = store_default_path();
+    struct strings settings = {0};
+    struct scratch scratch = {0};
+    struct record record = {.build = build_of_run(argv, label, &settings)};
+    /* The build changes folders, and a relative name would give each one a database. */
+    strings_add(&settings, text_format("NVCC_TRACE_DB=%s", database));
+    const char *preload = preload_for_build(database, &scratch, &record.problems);
+    if (preload && loadable_check(program) != LOADABLE_REFUSES) {
+        strings_add(&settings, preload);
+        strings_add(&settings, text_format(ENV_WRAPPER "=%s", process_own_path()));
+    }
+    struct child child = child_start(argv, &settings);
+    child_wait(&child, NULL);
+    scratch_remove(&scratch);
+
+    bool is_inner = build_is_inside_run() && !label;
+    record.build.started_at = child.started_at;
+    record.build.ended_at = child.started_at + child.wall_s;
+    record.build.exit_status = is_inner ? UNKNOWN : process_exit_code(child.wait_status);
+    spool_save(spool_open_main(database), database, &record);
+    return (struct run_result){child.wait_status, is_inner ? NULL : record.build.id,
+                               child.started_at, child.wall_s};
+}

@@ -1,0 +1,171 @@
+#include "trace/scratch.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "store/format.h"
+#include "trace/machine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define EVENTS_FILE "nvcc-trace.events"
+
+enum { CREATE_TRIES = 5, SETUP_SECONDS = 60, ABANDONED_SECONDS = 3 * 24 * 3600 };
+
+static const char *short_hash(const char *text)
+{
+    return text_format("%08x", (unsigned)hash_text(0, text));
+}
+
+static bool is_unlocked(const char *events)
+{
+    int fd = open(events, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    bool unlocked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0;
+    if (fd >= 0)
+        close(fd);
+    return unlocked;
+}
+
+/* Where machines share the folder, a lock may not reach from one to the other. */
+static bool is_abandoned(const char *folder, bool same_boot)
+{
+    struct stat info;
+    if (lstat(folder, &info) != 0)
+        return false;
+    double age = clock_unix() - (double)info.st_mtime;
+    const char *events = path_join(folder, EVENTS_FILE);
+    if (!same_boot)
+        return age > ABANDONED_SECONDS;
+    return file_exists(events) ? is_unlocked(events) : age > SETUP_SECONDS;
+}
+
+static void sweep(const char *parent, const char *boot, const char *database,
+                  struct problem_list *problems)
+{
+    struct strings names = folder_list(parent);
+    FOR_EACH (name, &names) {
+        const char *folder = path_join(parent, *name);
+        if (!text_starts(*name, "call-") || !is_abandoned(folder, text_contains(*name, boot)))
+            continue;
+        /* Of several calls that sweep at once, one wins this. */
+        if (unlink(path_join(folder, EVENTS_FILE)) == 0 && text_contains(*name, database))
+            *LIST_ADD(problems) = (struct problem){
+                "killed", "an earlier call was killed before it could be recorded"};
+        folder_remove(folder);
+    }
+}
+
+/* The file gets its name only once it is locked, and the lock lasts as long as we do. */
+static bool create_events(struct scratch *scratch)
+{
+    const char *unnamed = path_join(scratch->folder, "unlocked");
+    int fd = open(unnamed, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    scratch->locked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && !is_unlocked(unnamed);
+    scratch->events = path_join(scratch->folder, EVENTS_FILE);
+    /* On a full disk an empty file can be made, but no event would fit. */
+    return fd >= 0 && scratch_free_bytes(scratch) >= 1024L * 1024 &&
+           rename(unnamed, scratch->events) == 0;
+}
+
+static struct scratch create_under(const char *temporaries, const char *database,
+                                   struct problem_list *problems)
+{
+    const char *parent = store_private_folder(temporaries), *boot = short_hash(machine_boot_id());
+    struct scratch scratch = {0};
+    /* The last call to finish removes the parent, perhaps just now. */
+    for (int i = 0; i < CREATE_TRIES && !scratch.folder; i++)
+        if (folder_claim(parent))
+            scratch.folder = mkdtemp(text_format("%s/call-%s-%s-XXXXXX", parent, boot, database));
+    if (!scratch.folder)
+        return scratch;
+    sweep(parent, boot, database, problems);
+    if (create_events(&scratch))
+        return scratch;
+    scratch_remove(&scratch);
+    return (struct scratch){0};
+}
+
+struct scratch scratch_create(const char *database, struct problem_list *problems)
+{
+    const char *places[] = {folder_for_temporaries(), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        struct scratch scratch = create_under(places[i], short_hash(database), problems);
+        scratch.in_tmpdir = i == 0;
+        if (scratch.folder)
+            return scratch;
+    }
+    *LIST_ADD(problems) = (struct problem){
+        "scratch",
+        text_format("%s is full or cannot be written, so only totals were recorded", places[0])};
+    return (struct scratch){0};
+}
+
+int64_t scratch_free_bytes(const struct scratch *scratch)
+{
+    struct statvfs disk;
+    if (statvfs(scratch->folder, &disk) != 0)
+        return 0;
+    /* Some file systems tell no size at all. */
+    return disk.f_blocks ? (int64_t)(disk.f_bavail * disk.f_frsize) : INT64_MAX;
+}
+
+const char *scratch_find(const struct scratch *scratch, const char *path)
+{
+    if (!path || !scratch->folder || !text_starts(path_base(path), "tmpxft_"))
+        return path;
+    return path_join(scratch->folder, path_base(path));
+}
+
+static struct strings list_intermediates(const struct scratch *scratch)
+{
+    struct strings names = folder_list(scratch->folder), paths = {0};
+    FOR_EACH (name, &names)
+        if (!text_among(*name, EVENTS_FILE " libnvcc-trace-*"))
+            strings_add(&paths, path_join(scratch->folder, *name));
+    return paths;
+}
+
+void scratch_clear(const struct scratch *scratch)
+{
+    struct strings paths = list_intermediates(scratch);
+    FOR_EACH (path, &paths)
+        unlink(*path);
+    (void)!truncate(scratch->events, 0);
+}
+
+void scratch_hand_over(const struct scratch *scratch, const char *name,
+                       struct problem_list *problems)
+{
+    const char *parent = text_from_env("NVCC_TRACE_KEEP");
+    struct strings paths =
+        parent && scratch->folder ? list_intermediates(scratch) : (struct strings){0};
+    if (!paths.count)
+        return;
+    const char *folder =
+        folder_create(parent) ? mkdtemp(text_format("%s/%.100s-XXXXXX", parent, name)) : NULL;
+    FOR_EACH (path, &paths) {
+        const char *target = folder ? path_join(folder, path_base(*path)) : NULL;
+        if (target && (rename(*path, target) == 0 || file_copy(*path, target)))
+            continue;
+        *LIST_ADD(problems) = (struct problem){
+            "keep", text_format("intermediates could not be put in NVCC_TRACE_KEEP (%s): %s",
+                                parent, strerror(errno))};
+        return;
+    }
+}
+
+void scratch_remove(const struct scratch *scratch)
+{
+    if (!scratch->folder)
+        return;
+    folder_remove(scratch->folder);
+    rmdir(path_folder(scratch->folder));
+}

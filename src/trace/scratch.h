@@ -1,0 +1,22 @@
+/* A private folder for one call's events and intermediates. */
+#pragma once
+
+#include "store/record.h"
+
+struct scratch {
+    const char *folder, *events; /* NULL if no folder could be made */
+    bool in_tmpdir;              /* where nvcc would put its own temporary files */
+    bool locked;                 /* others can tell whether we still live */
+};
+
+/* Also removes what killed calls left, and adds a problem if they were meant for `database`. */
+struct scratch scratch_create(const char *database, struct problem_list *problems);
+int64_t scratch_free_bytes(const struct scratch *scratch);
+/* Where a file that a step wrote is now: at `path`, or linked into the folder. */
+const char *scratch_find(const struct scratch *scratch, const char *path);
+/* Removes all but the events' file, and empties that. */
+void scratch_clear(const struct scratch *scratch);
+/* Moves the intermediates to a new folder under NVCC_TRACE_KEEP, if that is set. */
+void scratch_hand_over(const struct scratch *scratch, const char *name,
+                       struct problem_list *problems);
+void scratch_remove(const struct scratch *scratch);

@@ -1,0 +1,131 @@
+#include "trace/units.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <sys/param.h>
+
+static const struct object no_object = {.bytes = UNKNOWN, .host_code_bytes = UNKNOWN};
+
+void units_create(struct record *record, const struct command *command)
+{
+    if (command->kind == KIND_QUERY)
+        return;
+    FOR_EACH (input, &command->inputs) {
+        if (!input->language)
+            continue;
+        const char *source =
+            text_equal(input->word, "-") ? "/dev/stdin" : path_canonical(input->word);
+        *LIST_ADD(&record->units) =
+            (struct unit){.source = source,
+                          .output = command_output_of(command, input->word),
+                          .language = input->language,
+                          .source_hash = text_starts(source, "/dev/") ? 0 : file_hash(source),
+                          .object = no_object,
+                          .word = input->word};
+    }
+    if (command_links(command))
+        *LIST_ADD(&record->units) =
+            (struct unit){.output = command_output_of(command, NULL), .object = no_object};
+}
+
+/* Build systems compile small programs to learn about the compiler. */
+static bool is_configure_test(const char *path)
+{
+    static const char *const marks[] = {"/CMakeTmp/",    "/CMakeScratch/",  "/CompilerId",
+                                        "/cmTC_",        "/meson-private/", "/conftest",
+                                        "/.sconf_temp/", "__cmake_"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_contains(path, marks[i]))
+            return true;
+    return text_starts(path, "/dev/") && !text_starts(path, "/dev/shm/");
+}
+
+static bool is_ranked(const struct record *record, const struct command *command)
+{
+    bool ranked = command->kind >= KIND_COMPILE && !is_configure_test(path_join(record->cwd, ""));
+    FOR_EACH (unit, &record->units)
+        ranked = ranked && !is_configure_test(unit->source) && !is_configure_test(unit->output);
+    FOR_EACH (input, &command->inputs)
+        ranked = ranked && (input->language || !is_configure_test(input->word));
+    return ranked;
+}
+
+static const char *outcome_of(const struct record *record, const struct command *command)
+{
+    if (!is_ranked(record, command))
+        return "unranked";
+    if (record->exit_status)
+        return "failed";
+    if (text_equal(record->cache, "hit"))
+        return "cached";
+    return text_equal(record->cache, "unknown") ? "unseen" : "measured";
+}
+
+/* Wall time counts a moment once, however many of the unit's steps ran in it. */
+static struct usage usage_of_steps(const struct record *record, int unit)
+{
+    struct usage sum = {UNKNOWN, UNKNOWN, UNKNOWN};
+    double counted_until = 0;
+    FOR_EACH (step, &record->steps) {
+        if (step->unit != unit)
+            continue;
+        double end = MAX(step->offset_s + step->usage.wall_s, counted_until);
+        sum.wall_s = MAX(sum.wall_s, 0) + end - MAX(step->offset_s, counted_until);
+        counted_until = end;
+        if (step->usage.cpu_s >= 0)
+            sum.cpu_s = MAX(sum.cpu_s, 0) + step->usage.cpu_s;
+        sum.peak_rss_bytes = MAX(sum.peak_rss_bytes, step->usage.peak_rss_bytes);
+    }
+    return sum;
+}
+
+static void read_headers(struct unit *unit, const char *preprocessed)
+{
+    unit->headers = markers_read(preprocessed);
+    /* Toolkit headers come through bin/.. and a link, and the same folders come up again and again.
+     */
+    const char *spelled = NULL, *real = NULL;
+    FOR_EACH (header, &unit->headers) {
+        const char *folder = path_folder(header->path);
+        if (!text_equal(folder, spelled))
+            real = path_real(spelled = folder);
+        header->path =
+            real ? path_join(real, path_base(header->path)) : path_absolute(header->path);
+    }
+}
+
+static void read_intermediates(struct record *record, int index, const struct scratch *scratch)
+{
+    struct unit *unit = &record->units.items[index];
+    const struct step *preprocess = NULL;
+    FOR_EACH (step, &record->steps) {
+        if (step->unit != index || step->exit_status > 0 || step->output_bytes <= 0)
+            continue;
+        if (step->phase == PHASE_PTXAS || step->phase == PHASE_NVLINK)
+            cubin_read_file(scratch_find(scratch, step->output), step->arch, &unit->kernels);
+        /* Architectures differ little in their headers, so one is read: device code's, if any. */
+        if (step->phase == PHASE_PREPROCESS && (!preprocess || (step->arch && !preprocess->arch)))
+            preprocess = step;
+    }
+    if (preprocess)
+        read_headers(unit, scratch_find(scratch, preprocess->output));
+}
+
+void units_finish(struct record *record, const struct command *command,
+                  const struct scratch *scratch)
+{
+    const char *outcome = outcome_of(record, command);
+    FOR_EACH (unit, &record->units) {
+        int index = (int)(unit - record->units.items);
+        unit->outcome = outcome;
+        unit->usage = record->units.count == 1 ? record->usage : usage_of_steps(record, index);
+        if (text_equal(outcome, "unranked"))
+            continue;
+        record->build.has_work = true;
+        read_intermediates(record, index, scratch);
+        bool owns_output = !unit->source || !command_links(command);
+        if (owns_output && !record->exit_status)
+            unit->object = object_read(unit->output);
+    }
+}

@@ -1,0 +1,146 @@
+"""Measures what tracing costs. docs/performance.md gives the method.
+
+Usage: tests/bench/run [PART...], from: tiny small build process large
+"""
+
+import math
+import os
+import random
+import re
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(sys.argv[1])
+SCALE = float(os.environ.get("BENCH_SCALE", "1"))
+MISS = "env CCACHE_RECACHE=1 ccache nvcc"
+missed: list[str] = []
+
+
+def timed(command: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command.split(), check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def interval(samples: list[float]) -> tuple[float, float, float]:
+    """The median, and the order statistics that hold it with at least 95% confidence."""
+    ordered, count, cut = sorted(samples), len(samples), 0
+    while sum(math.comb(count, i) for i in range(cut + 2)) <= 0.025 * 2**count:
+        cut += 1
+    return statistics.median(ordered), ordered[cut], ordered[-1 - cut]
+
+
+def show(name: str, samples: list[float], unit: str, target: float | None = None) -> None:
+    median, low, high = interval(samples)
+    verdict = ""
+    if target is not None:
+        verdict = "met" if high <= target else "MISSED" if low > target else "within the noise"
+        missed.extend([name] * (verdict == "MISSED"))
+        verdict = f"  target {target:g}: {verdict}"
+    print(f"  {name:<34}{median:8.2f} {unit:<4}[{low:.2f}, {high:.2f}]  n={len(samples)}{verdict}", flush=True)
+
+
+def side_by_side(commands: dict[str, str], rounds: int) -> dict[str, list[float]]:
+    """Each round runs every command once, in a new order."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(max(6, round(rounds * SCALE))):
+        for name in random.sample(list(commands), len(commands)):
+            times[name].append(timed(commands[name]))
+    show("plain", [seconds * 1000 for seconds in times["plain"]], "ms")
+    return times
+
+
+def recorded(query: str) -> list[float]:
+    database = sqlite3.connect(os.environ["NVCC_TRACE_DB"])
+    rows = [row[0] for row in database.execute(query)]
+    database.close()
+    return rows
+
+
+def outside_compiler(totals: list[float]) -> list[float]:
+    """The wrapper's time before and after the compiler, which the compiler's noise cannot hide."""
+    inside = recorded("SELECT wall_s FROM calls ORDER BY id")[-len(totals):]
+    return [total - compiler for total, compiler in zip(totals, inside)]
+
+
+def compare_call(arguments: str, rounds: int) -> None:
+    compilers = {"plain": "nvcc", "nvcc-trace": "nvcc-trace", "nvcc --time": "nvcc --time times.csv", "ccache miss": MISS}
+    timed(f"nvcc-trace {arguments}")
+    times = side_by_side({name: f"{compiler} {arguments}" for name, compiler in compilers.items()}, rounds)
+    for name in list(compilers)[1:]:
+        added = [(other - plain) * 1000 for other, plain in zip(times[name], times["plain"])]
+        show(f"{name} adds", added, "ms", 10 if name == "nvcc-trace" else None)
+    show("nvcc-trace outside the compiler", [s * 1000 for s in outside_compiler(times["nvcc-trace"])], "ms", 10)
+
+
+def own_peak_mib(command: str) -> float:
+    """Watches the wrapper's own high-water mark; GNU time would give its children's."""
+    process, peak = subprocess.Popen(command.split()), 0
+    while process.poll() is None:
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak = int(found[1]) if found else peak
+        time.sleep(0.0002)
+    return peak / 1024
+
+
+def tiny() -> None:
+    print("A three-line C file through nvcc")
+    compare_call("-c c.c", 200)
+
+
+def small() -> None:
+    print("One small kernel")
+    compare_call("-c k.cu", 40)
+    show("own memory", [own_peak_mib("nvcc-trace -c k.cu") for _ in range(6)], "MiB", 16)
+
+
+def build() -> None:
+    print("examples/nbody, one architecture, make -j2")
+    shutil.copytree(ROOT / "examples/nbody", "nbody")
+    make = "make -s -B -j2 -C nbody NVCCFLAGS=-O2"
+    for name, compiler in {"timed": "nvcc --time times.csv", "cached": MISS}.items():
+        Path(name).write_text(f'#!/bin/sh\nexec {compiler} "$@"\n')
+        Path(name).chmod(0o755)
+    times = side_by_side({"plain": make, "nvcc-trace make": f"nvcc-trace run --quiet -- {make}",
+                          "nvcc --time": f"{make} NVCC=../timed", "ccache miss": f"{make} NVCC=../cached"}, 8)
+    for name in list(times)[1:]:
+        added = [(other / plain - 1) * 100 for other, plain in zip(times[name], times["plain"])]
+        show(f"{name} adds", added, "%", 1 if name == "nvcc-trace make" else None)
+
+
+def process() -> None:
+    print("1,000 unrelated processes")
+    Path("loop").write_text("for i in $(seq 1000); do /bin/true; done\n")
+    times = side_by_side({"plain": "sh loop", "run": "nvcc-trace run --quiet -- sh loop"}, 15)
+    show("run adds to each", [other - plain for other, plain in zip(times["run"], times["plain"])], "ms", 0.5)
+
+
+def large() -> None:
+    print("20 MB of preprocessed text in 1,000 headers, ten architectures")
+    for header in range(1000):
+        Path(f"h{header}.h").write_text("".join(f"void f{header}_{i}_{'x' * 380}();\n" for i in range(50)))
+    Path("large.cu").write_text("".join(f'#include "h{header}.h"\n' for header in range(1000)) + '#include "varied.cu"\n')
+    codes = subprocess.run(["nvcc", "--list-gpu-code"], capture_output=True, text=True).stdout.split()[:10]
+    command = "nvcc-trace -c large.cu " + " ".join(f"-gencode arch=compute_{code[3:]},code={code}" for code in codes)
+    show("own memory", [own_peak_mib(command)], "MiB", 16)
+    totals = [timed(command) for _ in range(6)]
+    show("the call", [seconds * 1000 for seconds in totals], "ms")
+    show("nvcc-trace outside the compiler", [100 * own / total for own, total in zip(outside_compiler(totals), totals)], "%", 1)
+
+
+with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
+    os.chdir(folder)
+    shutil.copytree(ROOT / "tests/data", ".", dirs_exist_ok=True)
+    os.environ.update(NVCC_TRACE_DB=f"{folder}/trace.db", CCACHE_DIR=f"{folder}/ccache")
+    random.seed(1)
+    print("Medians of paired runs, with 95% intervals")
+    for part in (tiny, small, build, process, large):
+        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            part()
+sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)

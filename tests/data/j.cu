@@ -1,0 +1,4 @@
+__global__ void halve(float *x)
+{
+    x[threadIdx.x] /= 2;
+}

@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main()
+{
+    puts("hello");
+    return 0;
+}

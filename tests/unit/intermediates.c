@@ -1,0 +1,144 @@
+#include "base/archive.h"
+#include "cuda/cubin.h"
+#include "cuda/demangle.h"
+#include "cuda/driver.h"
+#include "cuda/markers.h"
+#include "cuda/object.h"
+#include "shims/event.h"
+#include "tests/unit/check.h"
+#include "trace/events.h"
+
+#include <string.h>
+
+TEST(a_cut_or_altered_cubin_is_read_safely)
+{
+    struct bytes cubin = make_file("cat $DATA/varied.cu $DATA/hungry.cu >all.cu && nvcc -cubin "
+                                   "-arch=sm_90 -maxrregcount=24 all.cu",
+                                   "all.cubin");
+    struct kernel_list kernels = {0};
+    CHECK(cubin_read_kernels(cubin, "sm_90", &kernels) && kernels.count == 4);
+    for (int i = 0; i < 1500; i++) {
+        struct bytes damaged = random_damage(cubin);
+        kernels.count = 0;
+        CHECK(cubin_read_kernels(damaged, "sm_90", &kernels) || !kernels.count);
+        FOR_EACH (kernel, &kernels)
+            CHECK(strlen(kernel->name) < damaged.size &&
+                  kernel->code_bytes <= (int64_t)damaged.size && kernel->shared_bytes >= 0);
+    }
+}
+
+TEST(an_object_has_one_fingerprint_in_and_out_of_archives)
+{
+    struct bytes image =
+        make_file("cc -c $DATA/c.c -o a-long-member-name.o && ar rc fat.a a-long-member-name.o && "
+                  "ar rcT thin.a a-long-member-name.o",
+                  "fat.a");
+    struct object_list objects = {0};
+    object_read_all("a-long-member-name.o", &objects);
+    object_read_all("fat.a", &objects);
+    object_read_all("thin.a", &objects);
+    CHECK(objects.count == 3);
+    FOR_EACH (object, &objects)
+        CHECK(object->fingerprint == objects.items[0].fingerprint && object->host_code_bytes > 0 &&
+              !object->has_device_code);
+    for (int i = 0; i < 2000; i++) {
+        struct bytes damaged = random_damage(image), contents;
+        struct archive archive;
+        const char *name;
+        for (bool sound = archive_open(damaged, &archive);
+             sound && archive_next(&archive, &name, &contents);)
+            CHECK(contents.data + contents.size <= damaged.data + damaged.size);
+    }
+}
+
+static const char *describe(const struct marker_scan *scan)
+{
+    struct buffer text = {0};
+    FOR_EACH (header, &scan->headers)
+        buffer_format(&text, "%s<%d:%lld ", header->path, header->included_by,
+                      (long long)header->bytes);
+    return buffer_text(&text);
+}
+
+static const char *scan_in_pieces(const char *text, size_t piece)
+{
+    struct marker_scan scan = {0};
+    for (size_t used = 0, offered = 0, size = strlen(text); offered < size;) {
+        offered = offered + piece < size ? offered + piece : size;
+        used += markers_scan(&scan, (struct bytes){text + used, offered - used});
+    }
+    return describe(&scan);
+}
+
+TEST(markers_give_each_header_its_own_text_and_includer)
+{
+    CHECK_TEXT(scan_in_pieces("# 0 \"k.cu\"\n# 1 \"/w//\"\n# 0 \"<built-in>\"\n# 1 "
+                              "\"a\\\\\\303\\274.h\" 1\nabc\n# 1 \"b.h\" 1 3\nx # 1 \"no\"\n"
+                              "#pragma once\n# 2 \"a\\\\\\303\\274.h\" 2\nd\n# 2 \"k.cu\" 2\nef\n",
+                              1000),
+               "k.cu<-1:3 a\\ü.h<0:6 b.h<1:11 ");
+}
+
+TEST(markers_do_not_depend_on_how_the_text_is_cut)
+{
+    for (int i = 0; i < 2000; i++) {
+        const char *text =
+            random_text("# 1 \"a.h\" 1\n|# 7 \"b.h\"\n|\n|#|# 2 \"|\"|\\|x|# 3 \"\"\n", 20);
+        CHECK_TEXT(scan_in_pieces(text, 1 + random_below(9)), scan_in_pieces(text, 1000));
+    }
+}
+
+static void add_event(struct buffer *events, enum event_type type, int pid, int parent,
+                      struct bytes texts)
+{
+    struct event event = event_now(type, pid);
+    event.parent = parent;
+    event.wait_status = 3 << 8;
+    event.size += (uint32_t)texts.size;
+    buffer_add_n(events, (const char *)&event, sizeof event);
+    buffer_add_n(events, texts.data, texts.size);
+}
+
+#define TEXTS(literal) ((struct bytes){literal, sizeof(literal)})
+
+TEST(events_follow_exec_and_reused_pids_and_survive_damage)
+{
+    struct buffer events = {0};
+    add_event(&events, EVENT_START, 10, 1, TEXTS("/bin/nvcc\0nvcc"));
+    add_event(&events, EVENT_START, 11, 10, TEXTS("/bin/sh\0sh\0-c"));
+    buffer_add(&events, "torn");
+    add_event(&events, EVENT_START, 11, 10, TEXTS("/bin/cicc\0cicc\0-g\0"));
+    add_event(&events, EVENT_EXIT, 11, 0, (struct bytes){"", 0});
+    add_event(&events, EVENT_START, 11, 10, TEXTS("/bin/ptxas\0ptxas"));
+    struct bytes sound = {events.data, events.size};
+    struct process_list list = events_read(sound);
+    struct buffer seen = {0};
+    FOR_EACH (process, &list)
+        buffer_format(&seen, "%s,%zu,%d,%d ", process->executable, process->arguments.count,
+                      process->parent, process->exit_status);
+    CHECK_TEXT(buffer_text(&seen), "/bin/nvcc,0,-1,-1 /bin/cicc,2,0,3 /bin/ptxas,0,0,-1 ");
+    for (int i = 0; i < 3000; i++) {
+        list = events_read(random_damage(sound));
+        FOR_EACH (process, &list)
+            CHECK(process->parent < process - list.items &&
+                  strlen(process->executable) < sound.size);
+    }
+}
+
+TEST(kernel_names_are_shortened)
+{
+    CHECK_TEXT(demangle_short("_ZN4grid7reverseILi64EEEvPf"), "grid::reverse<64>");
+    CHECK_TEXT(demangle_short("_ZN12_GLOBAL__N_11kEPFviE"), "k");
+    CHECK_TEXT(demangle_short("_ZN3cub17CUB_300001_SM_9001kEv"), "cub::k");
+    CHECK_TEXT(demangle_short("plain_c"), "plain_c");
+    CHECK_TEXT(demangle_brief("a::b::k<c::d>"), "k<c::d>");
+}
+
+TEST(code_fits_a_gpu_by_the_rules_of_binary_and_ptx_compatibility)
+{
+    CHECK(driver_code_fits("sm_80", 86) && !driver_code_fits("sm_86", 80) &&
+          !driver_code_fits("sm_80", 90));
+    CHECK(driver_code_fits("compute_80", 120) && !driver_code_fits("compute_100", 90));
+    CHECK(driver_code_fits("sm_90a", 90) && !driver_code_fits("compute_90a", 100));
+    CHECK(driver_code_fits("sm_100f", 103) && !driver_code_fits("compute_100f", 120));
+}
