@@ -23,9 +23,10 @@ $(TOOL): $(BUILD)/src/main.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # The probe enters other people's programs, so a sanitizer's runtime must stay out of it.
+# With fewer segments it loads faster.
 $(PROBE): $(wildcard shims/*.[ch]) | $(BUILD)/checked
 	$(filter-out -fsanitize=% --coverage,$(COMPILE) $(LDFLAGS)) -shared -fPIC -fvisibility=hidden \
-		-o $@.new $(filter %.c,$^) -ldl
+		-Wl,-z,noseparate-code -o $@.new $(filter %.c,$^) -ldl
 	@mv $@.new $@
 
 $(BUILD)/%.o: %.c | $(BUILD)/checked $(EMBEDDED)

@@ -15,6 +15,9 @@
 #define ENV_TETHER "NVCC_TRACE_TETHER"
 /* Set when nvcc runs without --keep: what it deletes is first linked beside the events. */
 #define ENV_RESCUE "NVCC_TRACE_RESCUE"
+/* Set with --keep, to become cicc's TMPDIR. A cicc that fails leaves a file there, which nvcc
+ * cleans up only under its own temporary names. */
+#define ENV_CICC_PREFIX "NVCC_TRACE_CICC_"
 /* The program that `nvcc -run` starts, which is not part of the compile. */
 #define ENV_USER_PROGRAM "NVCC_TRACE_USER_PROGRAM"
 /* Set in a traced build, outside any traced call: compilers restart through this program. */

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 enum { MOST_SEGMENTS = 32, MOST_DYNAMIC_ENTRIES = 128, NAME_START = 256 };
@@ -23,11 +24,30 @@ static size_t read_at(int fd, void *into, size_t size, size_t offset)
     return got < 0 ? 0 : (size_t)got;
 }
 
-static bool name_contains(int fd, size_t offset, const char *part)
+static const char *read_name(int fd, size_t offset, char name[NAME_START])
 {
-    char name[NAME_START];
-    name[read_at(fd, name, sizeof name - 1, offset)] = '\0';
-    return strstr(name, part);
+    name[read_at(fd, name, NAME_START - 1, offset)] = '\0';
+    return name;
+}
+
+static const char *own_loader(void)
+{
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    size_t shift = 0;
+    for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
+        if (segments[i].p_type == PT_PHDR)
+            shift = (size_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type == PT_INTERP)
+            return (const char *)(shift + segments[i].p_vaddr);
+    }
+    return "";
+}
+
+/* A program that brings its own loader brings its own libc, which may be too old for the probe. */
+static bool is_foreign_loader(const char *loader)
+{
+    bool is_systems = strncmp(loader, "/lib", strlen("/lib")) == 0 && !strstr(loader, "musl");
+    return !is_systems && strcmp(loader, own_loader()) != 0;
 }
 
 static const ElfW(Phdr) * find_segment(const struct program_file *file, unsigned type)
@@ -59,8 +79,10 @@ static bool needs_asan_first(const struct program_file *file)
         if (entries[i].d_tag == DT_STRTAB)
             names = &entries[i];
     }
+    char name[NAME_START];
     return first && names &&
-           name_contains(file->fd, offset_of(file, names->d_un.d_ptr) + first->d_un.d_val, "asan");
+           strstr(read_name(file->fd, offset_of(file, names->d_un.d_ptr) + first->d_un.d_val, name),
+                  "asan");
 }
 
 static enum loadable check_file(int fd)
@@ -80,7 +102,8 @@ static enum loadable check_file(int fd)
     const ElfW(Phdr) *loader = find_segment(&file, PT_INTERP);
     if (!loader)
         return LOADABLE_STATIC;
-    if (name_contains(fd, loader->p_offset, "musl") || needs_asan_first(&file))
+    char name[NAME_START];
+    if (is_foreign_loader(read_name(fd, loader->p_offset, name)) || needs_asan_first(&file))
         return LOADABLE_REFUSES;
     return LOADABLE_YES;
 }

@@ -138,6 +138,18 @@ static void leave_trace(void)
         probe_strip(environ, environ, preload - strlen("LD_PRELOAD="));
 }
 
+/* setenv would allocate, so the wrapper's entry, less its prefix, serves as the new one. */
+static void move_temporaries(void)
+{
+    char *moved = NULL;
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, ENV_CICC_PREFIX, strlen(ENV_CICC_PREFIX)) == 0)
+            moved = *entry += strlen(ENV_CICC_PREFIX);
+    for (char **entry = environ; moved && *entry; entry++)
+        if (strncmp(*entry, "TMPDIR=", strlen("TMPDIR=")) == 0)
+            *entry = moved;
+}
+
 static void begin(const char *executable, int argc, char **argv)
 {
     const char *events = getenv(ENV_EVENTS);
@@ -153,6 +165,8 @@ static void begin(const char *executable, int argc, char **argv)
     rescues_files = getenv(ENV_RESCUE) && program_role(executable) == PROGRAM_NVCC;
     tether(fd, executable, argc, argv);
     close(fd);
+    if (program_name(executable) && strcmp(program_name(executable), "cicc") == 0)
+        move_temporaries();
     if (is_user_program(executable)) {
         events_path[0] = '\0';
         leave_trace();
@@ -205,7 +219,7 @@ EXPORTED int unlink(const char *name)
     return REAL(unlink)(name);
 }
 
-/* For a sanitized program that a static one starts, out of sight of the exec wrappers. */
+/* For a sanitized program that a static one starts with ASAN_OPTIONS of its own. */
 EXPORTED const char *__asan_default_options(void); // NOLINT: the sanitizer's name
 const char *__asan_default_options(void)           // NOLINT
 {

@@ -90,8 +90,10 @@ static enum loadable check_on_path(const char *name)
 
 static bool must_leave(const struct launch *launch, char *const *environment)
 {
-    /* sccache's server outlives the build, and after a chroot the probe's file is gone. */
+    /* sccache's server outlives the build, ldd would list the probe among a program's libraries,
+     * and after a chroot the probe's file is gone. */
     if (find_entry(environment, "SCCACHE_START_SERVER=") ||
+        find_entry(environment, "LD_TRACE_LOADED_OBJECTS=") ||
         (probe_path()[0] == '/' && access(probe_path(), R_OK) != 0))
         return true;
     bool searches = launch->function == REAL_execvpe || launch->function == REAL_posix_spawnp;

@@ -1,6 +1,7 @@
 /* Decides from the first argument alone: a command, a build, a compiler, or nvcc's arguments. */
 #include "base/file.h"
 #include "base/path.h"
+#include "base/words.h"
 #include "cli/cli.h"
 #include "shims/event.h"
 #include "trace/call.h"
@@ -24,13 +25,23 @@ static _Noreturn void trace(struct invocation call)
 
 /* As a launcher we may be handed any compiler or wrapper script, by its path. nvcc takes no
  * input without a known suffix, so this takes nothing away from it. */
-static bool is_other_compiler(const char *word)
+static bool is_other_program(const char *word)
 {
-    if (!strchr(word, '/') || command_language_of(word) ||
+    if (!strchr(word, '/') || text_contains(path_base(word), ".so.") || command_language_of(word) ||
         text_among(path_suffix(word), ".o .obj .a .so .lib .cubin") || !file_is_program(word))
         return false;
     const char *start = file_read(word, SELFMAG).data;
     return text_starts(start, ELFMAG) || text_starts(start, "#!");
+}
+
+/* A script that is given nothing to compile, and is asked nothing, is a build. */
+static int launch_other_program(const struct strings *words)
+{
+    struct invocation call = invocation_of_launcher(words);
+    if (call.role == PROGRAM_UNKNOWN && text_starts(file_read(call.path, 2).data, "#!") &&
+        !words_have(words, "--version -V -v -E -M* --help -dump* -print* --print* --list* *.a"))
+        return cli_run(&command_run, words);
+    trace(call);
 }
 
 static void refuse_mistyped_command(const char *word)
@@ -82,8 +93,10 @@ int main(int argc, char **argv)
         trace(invocation_of_launcher(&words));
     if (role == PROGRAM_BUILD_TOOL)
         return cli_run(&command_run, &words);
-    if ((role != PROGRAM_UNKNOWN && role <= PROGRAM_CACHE) || is_other_compiler(first))
+    if (role != PROGRAM_UNKNOWN && role <= PROGRAM_CACHE)
         trace(invocation_of_launcher(&words));
+    if (is_other_program(first))
+        return launch_other_program(&words);
     if (!rest.count && text_among(first, "--help -h") && !trace_is_disabled())
         answer_help();
     refuse_mistyped_command(first);

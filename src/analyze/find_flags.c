@@ -105,11 +105,14 @@ static void find_mixed_setting(struct inquiry *inquiry, const char *column, cons
     struct table *rows = db_query(inquiry->db, text_replace(sql_mixed_setting, "$column", column),
                                   VALUES(as_text(text_format("built with %s", flag)),
                                          as_text(text_format("built without %s", flag))));
-    about.severity = SEVERITY_WARNING;
+
     about.message = text_format("%s differs between FILES and the rest of a binary", flag);
     about.fix = text_format("give %s to all of a binary's files or to none", flag);
-    FOR_EACH_ROW (row, rows)
+    FOR_EACH_ROW (row, rows) {
+        /* setuptools, for one, gives Python's own flags to C++ files alone. */
+        about.severity = table_number(rows, row, "by_language") ? SEVERITY_NOTE : SEVERITY_WARNING;
         finding_add_row(inquiry, about, rows, row);
+    }
 }
 
 static void find_injected_flags(struct inquiry *inquiry)

@@ -69,9 +69,12 @@ ORDER BY source;
 -- $column differs within one binary. The smaller side is named. ?1 and ?2 describe the two sides.
 WITH counted AS (
     SELECT *, $column AS is_on, count(*) OVER (PARTITION BY whole, $column) AS alike,
-           count(*) OVER (PARTITION BY whole) AS files
+           count(*) OVER (PARTITION BY whole) AS files,
+           count(*) OVER (PARTITION BY whole, language) AS same_language,
+           count(*) OVER (PARTITION BY whole, language, $column) AS same_in_both
+
     FROM member WHERE $column IS NOT NULL AND language IN ('cuda', 'c++'))
-SELECT source, output, NULL AS name,
+SELECT source, output, NULL AS name, alike = same_in_both AND alike = same_language AS by_language,
        printf('%s; %d of the %d files in %s are %s',
               CASE WHEN is_on THEN coalesce((
                   SELECT text FROM blame WHERE set_id = flag_set AND effect = '$column' ORDER BY n DESC), ?1)

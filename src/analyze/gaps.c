@@ -39,3 +39,17 @@ void gaps_report(struct document *document, struct db *db, const struct scope *s
     }
     document_add_table(document, "problems", problems, NULL);
 }
+
+size_t gaps_report_unjudged(struct document *document, struct db *db)
+{
+    struct table *files = db_query(db, sql_unjudged, NO_VALUES);
+    struct strings names = {0};
+    FOR_EACH_ROW (row, files)
+        strings_add(&names, text_format("%s (%s)", path_shown(table_text(files, row, "source")),
+                                        table_text(files, row, "reason")));
+    if (names.count)
+        document_say(document, "Flags and kernels are unknown, and were not checked, for %s.",
+                     strings_sample(&names, NAMED_OBJECTS));
+    document_add_table(document, "unchecked", files, NULL);
+    return names.count;
+}

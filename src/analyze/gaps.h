@@ -6,3 +6,5 @@
 #include "store/scope.h"
 
 void gaps_report(struct document *document, struct db *db, const struct scope *scope);
+/* Names the sources whose flags and kernels are unknown, and returns how many they are. */
+size_t gaps_report_unjudged(struct document *document, struct db *db);

@@ -18,3 +18,13 @@ WHERE source IS NULL AND has_device_code AND text NOT GLOB '*.so' AND text NOT G
   AND (path_matches(text, root) OR path_matches(text, (SELECT text FROM string WHERE id = cwd_id)))
   AND NOT EXISTS (SELECT 1 FROM unit WHERE unit.fingerprint = input.fingerprint)
 ORDER BY 1, 2;
+
+-- name: unjudged
+SELECT source, output, reason FROM (
+    SELECT source, output,
+           CASE WHEN NOT coalesce(is_current, 0) AND state = 'failed' THEN 'failed'
+                WHEN NOT coalesce(is_current, 0) THEN 'from a cache, with no compile on record'
+                WHEN NOT EXISTS (SELECT 1 FROM step WHERE step.call_id = scoped.call_id)
+                     AND scoped.call_id IN (SELECT call_id FROM problem) THEN 'steps not seen' END AS reason
+    FROM scoped WHERE source IS NOT NULL)
+WHERE reason IS NOT NULL ORDER BY source;

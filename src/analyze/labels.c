@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* "sm_80,90 compute_90" */
+/* "sm_80,90+ptx", where the PTX is that of the last machine code; else "sm_90 compute_80". */
 static void add_archs(struct strings *words, const char *json)
 {
     static const char *const kinds[] = {"sm_", "compute_", "lto_"};
@@ -15,7 +15,11 @@ static void add_archs(struct strings *words, const char *json)
         FOR_EACH (arch, &archs)
             if (text_starts(*arch, kinds[i]))
                 strings_add(&numbers, text_after(*arch, kinds[i]));
-        if (numbers.count)
+        const char **last = words->count ? &words->items[words->count - 1] : NULL;
+        if (text_equal(kinds[i], "compute_") && numbers.count == 1 && last &&
+            text_starts(*last, "sm_") && text_ends(*last, numbers.items[0]))
+            *last = text_format("%s+ptx", *last);
+        else if (numbers.count)
             strings_add(words, text_format("%s%s", kinds[i], strings_join(&numbers, ",")));
     }
 }

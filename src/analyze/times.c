@@ -59,8 +59,11 @@ const char *times_headline(const struct times *times)
     buffer_add(&line, quantity_of(table_cell(summary, 0, "sources")->integer, "file"));
     if (links)
         buffer_format(&line, " and %s", quantity_of(links, "link"));
-    buffer_format(&line, ", %s of compile time",
-                  quantity_seconds(table_number(summary, 0, "wall_s")));
+    if (table_cell(summary, 0, "wall_s")->type)
+        buffer_format(&line, ", %s of compile time",
+                      quantity_seconds(table_number(summary, 0, "wall_s")));
+    else
+        buffer_add(&line, ", with no real compile on record");
     if (table_text(summary, 0, "toolkit_version"))
         buffer_format(&line, ", CUDA %s", table_text(summary, 0, "toolkit_version"));
     for (size_t row = 0; row < MIN(times->phases->rows.count, HEADLINE_PHASES); row++)

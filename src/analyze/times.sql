@@ -8,8 +8,8 @@ FROM scoped CROSS JOIN step ON step.call_id = scoped.call_id AND step.unit = sco
 GROUP BY phase ORDER BY $order DESC, phase;
 
 -- name: summary
-SELECT count(source) AS sources, count(*) - count(source) AS links, total(unit.wall_s) AS wall_s,
-       total(unit.cpu_s) AS cpu_s, max(unit.peak_rss_bytes) AS peak_rss_bytes,
+SELECT count(source) AS sources, count(*) - count(source) AS links, sum(unit.wall_s) AS wall_s,
+       sum(unit.cpu_s) AS cpu_s, max(unit.peak_rss_bytes) AS peak_rss_bytes,
        replace(group_concat(DISTINCT toolkit_version), ',', ', ') AS toolkit_version,
        count(CASE state WHEN 'failed' THEN 1 END) AS failed,
        count(CASE state WHEN 'cached' THEN 1 END) AS cached,
@@ -34,7 +34,8 @@ WITH ranked AS (
 SELECT NULL AS file, source, output, kind, state, ranked.wall_s, steps_s, ranked.cpu_s,
        ranked.peak_rss_bytes, $phase_keys, NULL AS flags, device_debug, lineinfo, host_debug,
        host_opt, ptxas_opt, maxrregcount, fast_math, archs, toolkit_version,
-       (SELECT phase FROM step WHERE call_id = latest AND exit_status ORDER BY offset_s + wall_s)
+       (SELECT phase FROM step WHERE call_id = latest AND exit_status AND state = 'failed'
+        ORDER BY offset_s + wall_s)
            AS failed_phase,
        started_at, CAST(call_id AS TEXT) AS call_id
 FROM ranked LEFT JOIN call ON call.id = call_id

@@ -1,4 +1,5 @@
 #include "analyze/findings.h"
+#include "analyze/gaps.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
 
@@ -8,14 +9,26 @@
 static void add_nothing_recorded(struct table *findings, const struct reader *reader)
 {
     const char *scope = reader->scope.description;
-    table_add(findings, VALUES(as_text("nothing-recorded"), as_text("error"),
-                               as_text("nothing was recorded, so nothing was checked"),
-                               as_text(text_format("%s holds no compile or link%s%s", reader->path,
-                                                   scope ? " for " : "", scope ? scope : "")),
-                               as_text("a check that passed now would hide any mistake"),
-                               as_text("build with 'nvcc-trace make' or 'nvcc-trace run -- "
-                                       "COMMAND' first, with the same NVCC_TRACE_DB"),
-                               as_text("[]")));
+    const char *evidence = reader->scope.count
+                               ? "every compile failed, came from a cache or ran unseen"
+                               : text_format("%s holds no compile or link%s%s", reader->path,
+                                             scope ? " for " : "", scope ? scope : "");
+    const char *fix =
+        reader->scope.count
+            ? "keep the database along with the cache, or build once without the cache"
+            : "build with 'nvcc-trace make' or 'nvcc-trace run -- COMMAND' first, with the same "
+              "NVCC_TRACE_DB";
+    table_add(findings,
+              VALUES(as_text("nothing-recorded"), as_text("error"),
+                     as_text("nothing was recorded that could be checked"), as_text(evidence),
+                     as_text("a check that passed now would hide any mistake"), as_text(fix),
+                     as_text("[]")));
+}
+
+static bool saw_nothing(const struct reader *reader, size_t unjudged)
+{
+    int64_t sources = db_value(reader->db, "SELECT count(source) FROM scoped", NO_VALUES).integer;
+    return !reader->scope.count || (unjudged && (int64_t)unjudged == sources);
 }
 
 static int check(const struct arguments *arguments)
@@ -26,20 +39,23 @@ static int check(const struct arguments *arguments)
         arguments_choice(arguments, "--fail-on", CONFIG_SEVERITIES, config.fail_on.value);
     reader_open(&reader, arguments);
     reader_select(&reader, arguments, (struct scope_request){.patterns = arguments->operands});
+    /* The first line is the verdict, which is known last. */
+    document_lead(&reader.document, "Check");
+    if (reader.scope.count)
+        reader_describe_scope(&reader);
+    size_t unjudged = gaps_report_unjudged(&reader.document, reader.db);
     struct table *findings = findings_collect(reader.db, &config, NULL);
-    if (!reader.scope.count)
+    bool fails = findings_count(findings, fail_on);
+    if (!fails && (fails = saw_nothing(&reader, unjudged)))
         add_nothing_recorded(findings, &reader);
-    bool fails = !reader.scope.count || findings_count(findings, fail_on);
 
-    document_lead(&reader.document, "Check %s: %s in %s (--fail-on %s)",
-                  fails ? "failed" : "passed", findings_tally(findings),
-                  quantity_of(reader.scope.count, "output"), fail_on);
+    reader.document.items[0].text =
+        text_format("Check %s: %s in %s (--fail-on %s)", fails ? "failed" : "passed",
+                    findings_tally(findings), quantity_of(reader.scope.count, "output"), fail_on);
     struct table *summary = table_new("result fail_on outputs covers");
     table_add(summary, VALUES(as_text(fails ? "failed" : "passed"), as_text(fail_on),
                               as_count(reader.scope.count), as_text(reader.scope.description)));
     document_add_object(&reader.document, "summary", summary);
-    if (reader.scope.count)
-        reader_describe_scope(&reader);
     document_add_findings(&reader.document, findings);
     reader.document.main_table = findings;
     reader_finish(&reader);

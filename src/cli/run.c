@@ -22,7 +22,7 @@ static void describe_build(struct reader *reader, double wall_s)
     struct config config = reader_config(reader, false);
     document_say(&reader->document, "nvcc-trace: took %s%s%s%s; %s; see 'nvcc-trace report'",
                  quantity_seconds(wall_s), failed ? text_format("; %lld failed", failed) : "",
-                 cached ? text_format("; %lld cached, counted as last compiled", cached) : "",
+                 cached ? text_format("; %lld from a cache", cached) : "",
                  table_number(slowest, 0, "wall_s")
                      ? text_format("; slowest %s (%s)", table_text(slowest, 0, "file"),
                                    quantity_seconds(table_number(slowest, 0, "wall_s")))

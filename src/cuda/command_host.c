@@ -1,4 +1,5 @@
 /* Reads the command lines of host compilers, linkers and archivers. */
+#include "base/path.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "cuda/command.h"
@@ -41,6 +42,13 @@ static struct flag read_flag(const char ***word)
     return flag;
 }
 
+/* A header is precompiled even without -c. */
+static bool is_header(const struct input *input)
+{
+    return input && (text_ends(input->language, "-header") ||
+                     text_among(path_suffix(input->word), ".h .hh .hpp .hxx"));
+}
+
 struct command command_parse_host(const struct strings *arguments)
 {
     struct command command = {0};
@@ -59,6 +67,12 @@ struct command command_parse_host(const struct strings *arguments)
         *LIST_ADD(&command.flags) = flag;
     }
     command_choose_mode(&command, modes);
+    if (command.kind == KIND_COMPILE_LINK && is_header(command.inputs.items)) {
+        command.kind = KIND_COMPILE;
+        command.output = command_flag(&command, "-o")
+                             ? command.output
+                             : text_format("%s.gch", command.inputs.items->word);
+    }
     return command;
 }
 

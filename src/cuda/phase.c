@@ -50,7 +50,7 @@ static enum phase phase_of_clang(const char *name, const struct strings *argumen
 enum phase phase_of(const char *program, const struct strings *arguments, bool has_children)
 {
     const char *name = program_name(program);
-    if (text_among(name, "clang clang++ cc c++") && !has_children)
+    if (text_among(name, "clang clang++") && !has_children)
         return phase_of_clang(name, arguments);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (text_among(name, rules[i].programs) &&

@@ -60,6 +60,8 @@ static void select_tree(struct db *db, struct scope *scope)
     db_query(db, sql_candidates_in_tree,
              VALUES(as_text(text_equal(path_cwd(), "/") ? "" : path_cwd())));
     db_run(db, sql_find_newest);
+    db_query(db, sql_add_links_out_of_tree, VALUES(as_text(path_cwd())));
+    db_run(db, sql_find_newest);
     db_run(db, sql_choose);
     db_run(db, sql_drop_outdated);
     if (count_scoped(db)) {

@@ -20,6 +20,13 @@ INSERT INTO candidate (target_id)
 SELECT id FROM target WHERE source > ?1 || '/' AND source < ?1 || '0'
 UNION SELECT id FROM target WHERE output > ?1 || '/' AND output < ?1 || '0';
 
+-- name: add_links_out_of_tree
+-- A makefile in src/ often links into ../bin, and its binary is what its objects are judged by.
+INSERT OR IGNORE INTO candidate (target_id)
+SELECT target_id FROM call CROSS JOIN unit ON call_id = call.id AND language IS NULL
+WHERE build_id IN (SELECT build_id FROM candidate JOIN call ON call.id = latest) AND kind != 'compile'
+  AND path_matches((SELECT text FROM string WHERE id = cwd_id), ?1);
+
 -- name: candidates_for_file
 INSERT INTO candidate (target_id) SELECT id FROM target WHERE source = ?1 OR output = ?1;
 INSERT INTO candidate (target_id)
@@ -31,10 +38,12 @@ WHERE NOT EXISTS (SELECT 1 FROM candidate)
 UPDATE candidate SET made = (
     SELECT max((SELECT max(call_id) FROM unit
                 WHERE unit.target_id = candidate.target_id AND outcome = column1))
-    FROM (VALUES ('measured'), ('cached'), ('unseen')));
+    FROM (VALUES ('measured'), ('cached'), ('unseen')))
+WHERE latest IS NULL;
 UPDATE candidate SET latest = max(coalesce(made, 0), coalesce((
     SELECT max(call_id) FROM unit
-    WHERE unit.target_id = candidate.target_id AND outcome = 'failed'), 0));
+    WHERE unit.target_id = candidate.target_id AND outcome = 'failed'), 0))
+WHERE latest IS NULL;
 DELETE FROM candidate WHERE latest = 0;
 
 -- name: candidates_in_build
@@ -85,6 +94,11 @@ DELETE FROM scoped WHERE target_id IN (
         SELECT target_id, c.latest, max(made) OVER (PARTITION BY output) AS newest
         FROM candidate c JOIN target ON target.id = target_id WHERE output IS NOT NULL)
     WHERE latest < newest);
+-- An output that is gone, where its source has since been built into one that is there.
+DELETE FROM scoped WHERE EXISTS (
+    SELECT 1 FROM scoped AS newer
+    WHERE newer.source = scoped.source AND newer.latest > scoped.latest
+      AND NOT file_exists(scoped.output) AND (file_exists(newer.output) OR newer.output GLOB '*.tmp*'));
 -- A link that is gone, and whose build has nothing else left.
 DELETE FROM scoped
 WHERE source IS NULL AND NOT file_exists(output) AND NOT (state = 'failed' AND file_exists(folder(output)))

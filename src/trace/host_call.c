@@ -75,13 +75,18 @@ static bool links_device_code(const struct command *host)
     FOR_EACH (input, &host->inputs)
         if (text_among(path_suffix(input->word), ".o .a"))
             object_read_all(input->word, &objects);
+    FOR_EACH (library, &host->flags)
+        FOR_EACH (folder, &host->flags)
+            if (text_equal(library->name, "-l") && text_equal(folder->name, "-L") &&
+                library->value && folder->value)
+                object_read_all(text_format("%s/lib%s.a", folder->value, library->value), &objects);
     FOR_EACH (object, &objects)
         if (object->has_device_code)
             return true;
     return false;
 }
 
-/* As nvcc would. Coming last, these cannot change a link that works without them. */
+/* As nvcc would. Coming last, these add nothing where the link names a runtime itself. */
 static void add_runtime(const char *nvcc, struct strings *words)
 {
     struct strings folders =
@@ -97,7 +102,7 @@ struct strings host_call_words(const struct invocation *nvcc, const struct strin
     struct strings words = {0};
     strings_add(&words, choose_compiler(&nvcc->command, &host));
     strings_add_all(&words, arguments->items);
-    if (command_links(&host) && !command_flag(&host, "-r -shared -nostdlib -nodefaultlibs") &&
+    if (command_links(&host) && !command_flag(&host, "-r -nostdlib -nodefaultlibs") &&
         links_device_code(&host))
         add_runtime(nvcc->path, &words);
     return words;

@@ -109,6 +109,7 @@ struct plan plan_call(const struct invocation *call, const struct scratch *scrat
     strings_add(&plan.argv, call->argv.items[0]);
     if (reads_intermediates && may_keep(call, scratch)) {
         plan.intermediates = "keep";
+        strings_add(&plan.settings, text_format(ENV_CICC_PREFIX "TMPDIR=%s", scratch->folder));
         strings_add_all(&plan.argv,
                         (const char *[]){"--keep", "--keep-dir", scratch->folder, NULL});
     } else if (reads_intermediates && plan.has_probe) {

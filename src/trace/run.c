@@ -41,6 +41,10 @@ struct run_result trace_run(const struct strings *argv, const char *label)
     const char *preload = preload_for_build(database, &scratch, &record.problems);
     if (preload && loadable_check(program) != LOADABLE_REFUSES) {
         strings_add(&settings, preload);
+        /* For a sanitized program that a static one starts, out of the probe's sight. */
+        const char *asan = text_from_env("ASAN_OPTIONS");
+        strings_add(&settings, text_format("ASAN_OPTIONS=%s%sverify_asan_link_order=0",
+                                           asan ? asan : "", asan ? ":" : ""));
         strings_add(&settings, text_format(ENV_WRAPPER "=%s", process_own_path()));
     }
     struct child child = child_start(argv, &settings);

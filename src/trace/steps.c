@@ -25,7 +25,9 @@ static struct step step_of(const struct process_list *processes, const struct pr
     struct step step = {.unit = UNKNOWN, .executable = process->executable, .process = process};
     step.program = path_base(process->executable);
     step.arguments = words_expand_files(&process->arguments);
-    step.phase = phase_of(step.executable, &step.arguments, process->has_children);
+    /* These two names may be gcc or clang. */
+    const char *real = text_among(step.program, "cc c++") ? path_real(step.executable) : NULL;
+    step.phase = phase_of(real ? real : step.executable, &step.arguments, process->has_children);
     /* Before any source, nvcc preprocesses a file of its own to learn about the host compiler. */
     if (step.phase == PHASE_PREPROCESS && is_under_nvcc(processes, process) &&
         !words_have(&step.arguments, "__NVCC__ -D__NVCC__"))

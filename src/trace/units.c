@@ -34,7 +34,7 @@ static bool is_configure_test(const char *path)
 {
     static const char *const marks[] = {"/CMakeTmp/",    "/CMakeScratch/",  "/CompilerId",
                                         "/cmTC_",        "/meson-private/", "/conftest",
-                                        "/.sconf_temp/", "__cmake_"};
+                                        "/.sconf_temp/", "__cmake_",        "/_CMakeLTOTest"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (text_contains(path, marks[i]))
             return true;
@@ -46,16 +46,27 @@ static bool is_ranked(const struct record *record, const struct command *command
     bool ranked = command->kind >= KIND_COMPILE && !is_configure_test(path_join(record->cwd, ""));
     FOR_EACH (unit, &record->units)
         ranked = ranked && !is_configure_test(unit->source) && !is_configure_test(unit->output);
+    /* A makefile that tries out a flag throws the output away, and expects some tries to fail. */
+    ranked = ranked && !(record->exit_status && text_equal(command->output, "/dev/null"));
     FOR_EACH (input, &command->inputs)
         ranked = ranked && (input->language || !is_configure_test(input->word));
     return ranked;
 }
 
-static const char *outcome_of(const struct record *record, const struct command *command)
+/* One source of a call can be compiled to the end although another, or the link, fails. */
+static bool was_assembled(const struct record *record, int unit)
 {
-    if (!is_ranked(record, command))
+    FOR_EACH (step, &record->steps)
+        if (step->unit == unit && step->phase == PHASE_AS && step->exit_status == 0)
+            return record->units.count > 1 && record->units.items[unit].source;
+    return false;
+}
+
+static const char *outcome_of(const struct record *record, bool ranked, int unit)
+{
+    if (!ranked)
         return "unranked";
-    if (record->exit_status)
+    if (record->exit_status && !was_assembled(record, unit))
         return "failed";
     if (text_equal(record->cache, "hit"))
         return "cached";
@@ -115,17 +126,17 @@ static void read_intermediates(struct record *record, int index, const struct sc
 void units_finish(struct record *record, const struct command *command,
                   const struct scratch *scratch)
 {
-    const char *outcome = outcome_of(record, command);
+    bool ranked = is_ranked(record, command);
     FOR_EACH (unit, &record->units) {
         int index = (int)(unit - record->units.items);
-        unit->outcome = outcome;
+        unit->outcome = outcome_of(record, ranked, index);
         unit->usage = record->units.count == 1 ? record->usage : usage_of_steps(record, index);
-        if (text_equal(outcome, "unranked"))
+        if (!ranked)
             continue;
         record->build.has_work = true;
         read_intermediates(record, index, scratch);
         bool owns_output = !unit->source || !command_links(command);
-        if (owns_output && !record->exit_status)
+        if (owns_output && !text_equal(unit->outcome, "failed"))
             unit->object = object_read(unit->output);
     }
 }

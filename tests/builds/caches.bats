@@ -36,6 +36,8 @@ sccache_hits() {
     ccache nvcc -c k.cu
     T ccache nvcc -c k.cu
     is "$(json '.files[] | .wall_s, .state' report)" "null cached"
+    run -1 nvcc-trace check
+    has "$output" "were not checked, for k.cu (from a cache"
 }
 
 @test "a hit brings back the flags of the compile that it came from" {

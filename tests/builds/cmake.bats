@@ -52,7 +52,7 @@ ranked() {
 }
 
 @test "under run, where -G in a Release build is found in the binary" {
-    project 'set_source_files_properties(k.cu PROPERTIES COMPILE_OPTIONS -G)'
+    project 'include(CheckIPOSupported)' 'check_ipo_supported(LANGUAGES C)' 'set_source_files_properties(k.cu PROPERTIES COMPILE_OPTIONS -G)'
     T cmake -S . -B out -G Ninja -DCMAKE_CUDA_ARCHITECTURES=80 -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_CUDA_FLAGS_MINSIZEREL=-O1
     is "$(ranked)" ""
     T ninja -C out

@@ -158,3 +158,16 @@ load ../helper
     is "$(pretend "${major}990" 80)" no-gpu-code:error
     is "$(pretend "$((major - 1))080" 86)" driver-too-old:error
 }
+
+@test "NDEBUG in C++ files alone, as setuptools gives it, is a note" {
+    cp c.c host.cpp
+    T g++ -O2 -DNDEBUG -c host.cpp
+    T -O2 -c k.cu
+    is "$(findings)" mixed-ndebug:note
+}
+
+@test "the manual lists every finding that the code can raise, and no other" {
+    echo 'ignore: zzzzzzzz' >.nvcc-trace.yaml
+    is "$({ T config 2>&1 | sed 's/.*one of: //; s/, /\n/g'; echo nothing-recorded; } | sort)" \
+        "$(grep '^| `' "$ROOT/docs/findings.md" | cut -d'|' -f2 | grep -oE '[a-z-]+' | sort)"
+}

@@ -195,3 +195,41 @@ CASES
          SELECT 12345' | grep -q ' 12345$'
     is "$(sql "SELECT argv FROM calls WHERE source LIKE '%c.c'; PRAGMA user_version")" '["gcc","-O2","-c","c.c"] 1'
 }
+
+@test "a flag test, a precompiled header and a half-failed call are shown for what they are" {
+    echo 'int broken(' >bad.c
+    echo 'int f(void);' >p.h
+    T run -- sh -c 'cc -fno-such-flag -c c.c -o /dev/null; gcc p.h; gcc -c c.c bad.c; true'
+    is "$(json '[.files[] | .file + ":" + .state] | sort[]' report)" "bad.c:failed c.c:measured p.h:measured"
+}
+
+@test "an output that is gone gives way to a newer one of its source" {
+    mkdir old
+    T gcc -c c.c -o old/c.o
+    rm -r old
+    T gcc -c c.c
+    is "$(json '.files[].output' report)" "$PWD/c.o"
+}
+
+@test "a link that the folder's build made elsewhere is covered" {
+    T run -- sh -c 'gcc -c c.c && gcc -shared c.o -o ../libc2.so'
+    is "$(json '.summary | .sources, .links' report)" "1 1"
+}
+
+@test "a database of format 1 opens whole" {
+    sqlite3 "$NVCC_TRACE_DB" <format-1.sql
+    is "$(json '.builds[].label' builds)" "second first"
+    is "$(json '[.files[].file] | sort[]' report --build first)" "/project/app (link) /project/hungry.cu /project/m.cu"
+    is "$(json '.kernels[] | .name, .registers' report --kernels --build second)" "hungry 24"
+    is "$(findings check --build second)" register-cap:warning
+}
+
+@test "the manual's commands and queries run" {
+    shared
+    while read -ra words; do
+        T "${words[@]:1}" >/dev/null
+    done < <(sed -n 's/^    \(nvcc-trace report [^>]*\)$/\1/p' "$ROOT/docs/commands.md")
+    has "$(sed -n '/^```sql/,/^```$/{/```/d;p}' "$ROOT/docs/database.md" | sqlite3 -bail "$NVCC_TRACE_DB")" "slow.cu|sm_80"
+    sed -n '/^```yaml/,/^```$/{/```/d;p}' "$ROOT/docs/config.md" >"$BATS_TEST_TMPDIR/c.yaml"
+    is "$(NVCC_TRACE_CONFIG=$BATS_TEST_TMPDIR/c.yaml json '.settings[1].value' config)" release
+}

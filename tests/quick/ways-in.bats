@@ -177,3 +177,29 @@ C
 @test "a lone --help is ours, followed by nvcc's for makefiles" {
     has "$(T --help)" "nvcc-trace make" "--gpu-architecture"
 }
+
+@test "a link that goes to the host compiler gets the CUDA runtime, through -l and for -shared" {
+    T -Xcompiler -fPIC -c k.cu m.cu
+    ar rc libm2.a m.o
+    T -Wall -L. -lm2 -o app
+    is "$(./app)" hello
+    T -shared -fPIC k.o -o libk.so.1
+    lacks "$(nm -Du libk.so.1)" cuda
+    T ./libk.so.1 m.o -o app
+}
+
+@test "under run, ldd and a program with a loader of its own see no probe" {
+    printf '#include <stdlib.h>\nint main(void) { return getenv("LD_PRELOAD") != 0; }\n' >main.c
+    gcc main.c -o usual
+    cp "$(readelf -l usual | sed -n 's/.*interpreter: \(.*\)]/\1/p')" loader
+    gcc main.c -Wl,--dynamic-linker="$PWD/loader" -o foreign
+    run -1 nvcc-trace run -- sh -c ./usual
+    run -0 nvcc-trace run -- sh -c ./foreign
+    lacks "$(T run --quiet -- ldd usual)" probe
+}
+
+@test "a build script as the first argument is a build" {
+    printf '#!/bin/sh\ngcc -c c.c\n' >build.sh
+    chmod +x build.sh
+    has "$(T ./build.sh -j8 2>&1)" "nvcc-trace: 1 file"
+}

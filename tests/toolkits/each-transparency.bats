@@ -35,7 +35,7 @@ load ../helper
 
 @test "-ptx, -cubin, -fatbin and -optix-ir" {
     for mode in -ptx -cubin -fatbin -optix-ir; do as_plain $mode -arch=sm_80 k.cu; done
-    is "$(sql 'SELECT output FROM calls')" "$PWD/k.ptx $PWD/k.cubin $PWD/k.fatbin $PWD/k.optixir"
+    is "$(sql 'SELECT output FROM calls ORDER BY id')" "$PWD/k.ptx $PWD/k.cubin $PWD/k.fatbin $PWD/k.optixir"
 }
 
 @test "-E, -M and -cuda" {
@@ -106,7 +106,7 @@ load ../helper
     T -c all.cu -maxrregcount 32 -Xptxas -v -gencode arch=compute_75,code=sm_75 -gencode arch=compute_80,code=sm_80 \
         -gencode arch=compute_90,code=sm_90 2>ptxas.log
     "$TOOLS/oracles.py" ptxas ptxas.log
-    "$TOOLKITS/tools/bin/cuobjdump" -res-usage all.o >dump.log
+    "$TOOLKITS/tools-${TOOLKIT%.*}/bin/cuobjdump" -res-usage all.o >dump.log
     "$TOOLS/oracles.py" cuobjdump dump.log
     has "$(finding register-cap)" hungry
 }

@@ -19,7 +19,7 @@ from pathlib import Path
 VARYING = [
     (rb"[^\s'\"`]*/nvcc-trace-\d+/call-[\w-]+/", rb"TEMP/"),
     (rb"[^\s'\"`]*/tmpxft_[0-9a-f]+_[0-9a-f]+-\d+_", rb"TEMP/"),
-    (rb"tmpxft_[0-9a-f]+_[0-9a-f]+(-\d+)?", rb"tmpxft"),
+    (rb"tmpxft_[0-9a-f]+_[0-9a-f]+(-\d+_?)?", rb""),
     (rb"/cc\w{6}\.", rb"/cc."),
     (rb"Compile time = [\d.]+", rb"Compile time"),
 ]
