@@ -2,6 +2,7 @@
 #include "analyze/finding.h"
 #include "analyze/survey.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "cuda/toolkit.h"
 
@@ -171,7 +172,7 @@ static bool is_major_ahead(const char *toolkit, const struct driver *driver)
 static void judge_for_gpu(struct inquiry *inquiry, const struct table *rows, size_t row,
                           const struct gpu *gpu)
 {
-    struct strings archs = strings_split(table_text(rows, row, "archs"), "[]\",");
+    struct strings archs = json_strings(table_text(rows, row, "archs"));
     struct subject subject = {table_text(rows, row, "source"), table_text(rows, row, "output"),
                               NULL};
     const char *toolkit = table_text(rows, row, "toolkit_version");

@@ -16,7 +16,8 @@ struct strings findings_ids(void)
         "ptxas-unoptimized mixed-ndebug mixed-fast-math injected-flags "
         "duplicate-arch register-cap out-of-memory wrong-profile wrong-toolkit "
         "wrong-architectures forbidden-flag required-flag time-budget "
-        "memory-budget register-budget spill-budget",
+        "memory-budget register-budget spill-budget time-regression memory-regression "
+        "spill-regression",
         " ");
 }
 
@@ -30,19 +31,17 @@ static void add_row(struct table *table, const struct finding *finding)
                      as_text(finding->fix), as_text(json_array(&finding->files))));
 }
 
-struct table *findings_collect(struct db *db, const struct config *config,
-                               const struct survey *survey)
+struct table *findings_collect(struct inquiry inquiry)
 {
-    struct inquiry inquiry = {.db = db, .config = config, .survey = survey};
-    if (db) {
-        db_run(db, sql_members);
-        kernels_prepare(db);
+    if (inquiry.db) {
+        db_run(inquiry.db, sql_members);
+        kernels_prepare(inquiry.db);
         find_toolkit_conflicts(&inquiry);
         find_flag_mistakes(&inquiry);
         find_resource_trouble(&inquiry);
         find_policy_breaches(&inquiry);
     }
-    if (survey)
+    if (inquiry.survey)
         find_machine_trouble(&inquiry);
 
     struct table *table = table_new("id severity message evidence cost fix files");

@@ -5,10 +5,9 @@
 #include "base/table.h"
 
 struct strings findings_ids(void);
-/* The worst first, with the columns that a document's findings have. `db` must have a scope, or
- * be NULL; `survey` may be NULL. */
-struct table *findings_collect(struct db *db, const struct config *config,
-                               const struct survey *survey);
+/* With those that `inquiry` holds already. The worst come first, in the columns that a document's
+ * findings have. Its database must have a scope. */
+struct table *findings_collect(struct inquiry inquiry);
 /* How many are of this severity or worse. */
 size_t findings_count(const struct table *findings, const char *least_severity);
 /* "1 error, 2 notes", or "no findings". */

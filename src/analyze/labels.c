@@ -1,15 +1,18 @@
 #include "analyze/labels.h"
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
 
+enum { MOST_ARCHS = 4 };
+
 /* "sm_80,90+ptx", where the PTX is that of the last machine code; else "sm_90 compute_80". */
 static void add_archs(struct strings *words, const char *json)
 {
     static const char *const kinds[] = {"sm_", "compute_", "lto_"};
-    struct strings archs = strings_split(json, "[]\",");
+    struct strings archs = json_strings(json);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct strings numbers = {0};
         FOR_EACH (arch, &archs)
@@ -19,6 +22,9 @@ static void add_archs(struct strings *words, const char *json)
         if (text_equal(kinds[i], "compute_") && numbers.count == 1 && last &&
             text_starts(*last, "sm_") && text_ends(*last, numbers.items[0]))
             *last = text_format("%s+ptx", *last);
+        else if (numbers.count > MOST_ARCHS)
+            strings_add(words, text_format("%s%s..%s", kinds[i], numbers.items[0],
+                                           numbers.items[numbers.count - 1]));
         else if (numbers.count)
             strings_add(words, text_format("%s%s", kinds[i], strings_join(&numbers, ",")));
     }

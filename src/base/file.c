@@ -125,6 +125,13 @@ uint64_t file_identity(const char *path)
     return hash_number(hash_number(hash, info.st_mtim.tv_sec), info.st_mtim.tv_nsec);
 }
 
+bool file_write(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(text, file) >= 0;
+    return file && fclose(file) == 0 && written;
+}
+
 bool file_copy(const char *from, const char *to)
 {
     int source = file_open(from);

@@ -28,6 +28,7 @@ bool file_same(const char *a, const char *b);
 uint64_t file_hash(const char *path);
 /* Changes when the file is replaced or rewritten; 0 if there is none. */
 uint64_t file_identity(const char *path);
+bool file_write(const char *path, const char *text);
 bool file_copy(const char *from, const char *to);
 
 /* The names in a folder, sorted. */

@@ -41,6 +41,15 @@ void strings_add_once(struct strings *list, const char *text)
         strings_add(list, text);
 }
 
+struct strings strings_without(const struct strings *list, const struct strings *others)
+{
+    struct strings rest = {0};
+    FOR_EACH (item, list)
+        if (!strings_contain(others, *item))
+            strings_add_once(&rest, *item);
+    return rest;
+}
+
 struct strings strings_split(const char *text, const char *separators)
 {
     struct strings parts = {0};

@@ -37,6 +37,8 @@ void strings_add(struct strings *list, const char *text);
 void strings_add_all(struct strings *list, const char *const *texts);
 bool strings_contain(const struct strings *list, const char *text);
 void strings_add_once(struct strings *list, const char *text);
+/* The texts of `list` that `others` lacks, each once. */
+struct strings strings_without(const struct strings *list, const struct strings *others);
 /* The parts of `text` between separators, empty ones left out. NULL has no parts. */
 struct strings strings_split(const char *text, const char *separators);
 const char *strings_join(const struct strings *list, const char *separator);

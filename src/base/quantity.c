@@ -41,6 +41,11 @@ const char *quantity_seconds(double seconds)
     return text_format("%lldh %02lldm", whole / 3600, whole / 60 % 60);
 }
 
+const char *quantity_change(double seconds)
+{
+    return text_format("%c%s", seconds <= -0.0005 ? '-' : '+', quantity_seconds(fabs(seconds)));
+}
+
 const char *quantity_bytes(double bytes)
 {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB"};

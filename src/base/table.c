@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,31 @@ double table_number(const struct table *table, size_t row, const char *key)
     return table_cell(table, row, key)->real;
 }
 
+struct sorted_row {
+    double size;
+    size_t position;
+    struct value *cells;
+};
+
+static int larger_first(const void *left, const void *right)
+{
+    const struct sorted_row *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size < b->size ? 1 : -1;
+    return a->position > b->position ? 1 : -1;
+}
+
+void table_sort(struct table *table, const char *key)
+{
+    struct sorted_row *rows = arena_alloc(table->rows.count * sizeof *rows);
+    FOR_EACH_ROW (row, table)
+        rows[row] =
+            (struct sorted_row){fabs(table_number(table, row, key)), row, table->rows.items[row]};
+    qsort(rows, table->rows.count, sizeof *rows, larger_first);
+    FOR_EACH_ROW (row, table)
+        table->rows.items[row] = rows[row].cells;
+}
+
 struct table *table_head(const struct table *table, size_t count)
 {
     struct table *head = arena_alloc(sizeof *head);
@@ -64,6 +90,8 @@ struct table *table_head(const struct table *table, size_t count)
 
 enum unit_of_measure table_unit(const char *key)
 {
+    if (text_ends(key, "change_s"))
+        return UNIT_CHANGE;
     if (text_ends(key, "_s"))
         return UNIT_SECONDS;
     if (text_ends(key, "_bytes"))
@@ -72,7 +100,7 @@ enum unit_of_measure table_unit(const char *key)
         return UNIT_TIME;
     if (text_ends(key, "share") || text_equal(key, "occupancy"))
         return UNIT_SHARE;
-    if (text_among(key, "file source output dir cwd path"))
+    if (text_among(key, "file source output dir cwd path header"))
         return UNIT_PATH;
     return text_among(key, "archs argv files") ? UNIT_LIST : UNIT_NONE;
 }

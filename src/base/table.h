@@ -8,10 +8,11 @@
 enum unit_of_measure {
     UNIT_NONE,
     UNIT_SECONDS, /* *_s */
+    UNIT_CHANGE,  /* *change_s, with its sign */
     UNIT_BYTES,   /* *_bytes */
     UNIT_TIME,    /* *_at, in Unix seconds */
     UNIT_SHARE,   /* share, *_share and occupancy, from 0 to 1 */
-    UNIT_PATH,    /* file, source, output, dir, cwd, path */
+    UNIT_PATH,    /* file, source, output, dir, cwd, path, header */
     UNIT_LIST,    /* archs, argv, files: the text is a JSON array */
 };
 
@@ -33,6 +34,8 @@ struct value *table_cell(const struct table *table, size_t row, const char *key)
 const char *table_text(const struct table *table, size_t row, const char *key);
 /* 0 for NULL. */
 double table_number(const struct table *table, size_t row, const char *key);
+/* Largest first, by the absolute value in a column. Equal rows keep their order. */
+void table_sort(struct table *table, const char *key);
 /* The first `count` rows, which stay shared. */
 struct table *table_head(const struct table *table, size_t count);
 enum unit_of_measure table_unit(const char *key);

@@ -42,6 +42,12 @@ static inline struct value as_real(double real)
     return real < 0 ? (struct value){0} : (struct value){VALUE_REAL, (int64_t)real, real, NULL};
 }
 
+/* A difference, which can be negative. */
+static inline struct value as_change(double real)
+{
+    return (struct value){VALUE_REAL, (int64_t)real, real, NULL};
+}
+
 /* NULL when 0. */
 static inline struct value as_hash(uint64_t hash)
 {

@@ -2,6 +2,8 @@
 #include "analyze/gaps.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
+#include "cli/sides.h"
+#include "compare/verdict.h"
 
 #include <stdlib.h>
 
@@ -31,6 +33,23 @@ static bool saw_nothing(const struct reader *reader, size_t unjudged)
     return !reader->scope.count || (unjudged && (int64_t)unjudged == sources);
 }
 
+static void compare_with_baseline(struct reader *reader, const struct arguments *arguments,
+                                  struct inquiry *inquiry)
+{
+    struct snapshot before = sides_open(reader, arguments_value(arguments, "--baseline", NULL));
+    struct snapshot after = sides_open(reader, arguments_value(arguments, "--build", "last"));
+    if (text_equal(before.id, after.id))
+        cli_fail("the baseline is the build under test, %s; name an earlier one, such as last~1",
+                 after.description);
+    struct comparison comparison = comparison_make(&before, &after, &inquiry->config->regressions);
+    if (!comparison.pairs.count)
+        cli_fail("%s and the baseline, %s, have no compiled file in common", after.description,
+                 before.description);
+    document_say(&reader->document, "Against %s: %s", before.description,
+                 verdict_sentence(&comparison));
+    verdict_add_findings(inquiry, &comparison);
+}
+
 static int check(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, FINDINGS_FORMATS);
@@ -44,7 +63,10 @@ static int check(const struct arguments *arguments)
     if (reader.scope.count)
         reader_describe_scope(&reader);
     size_t unjudged = gaps_report_unjudged(&reader.document, reader.db);
-    struct table *findings = findings_collect(reader.db, &config, NULL);
+    struct inquiry inquiry = {.db = reader.db, .config = &config};
+    if (arguments_value(arguments, "--baseline", NULL) && reader.scope.count)
+        compare_with_baseline(&reader, arguments, &inquiry);
+    struct table *findings = findings_collect(inquiry);
     bool fails = findings_count(findings, fail_on);
     if (!fails && (fails = saw_nothing(&reader, unjudged)))
         add_nothing_recorded(findings, &reader);
@@ -71,6 +93,7 @@ const struct cli_command command_check = {
         (const struct cli_option[]){
             {"--fail-on", "SEVERITY",
              "error, warning, note or never; by default the config's, or warning"},
+            {"--baseline", "BUILD", "also fail on regressions against this build or database file"},
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FINDINGS_FORMAT,

@@ -10,7 +10,8 @@
 
 const struct cli_command *const cli_commands[] = {
     &command_run,   &command_report, &command_builds,  &command_show, &command_doctor,
-    &command_check, &command_config, &command_version, &command_help, NULL,
+    &command_check, &command_diff,   &command_explain, &command_try,  &command_repro,
+    &command_time,  &command_config, &command_version, &command_help, NULL,
 };
 
 _Noreturn void cli_fail(const char *format, ...)
@@ -20,6 +21,14 @@ _Noreturn void cli_fail(const char *format, ...)
     (void)fprintf(stderr, "nvcc-trace: %s\n", utf8_printable(text_vformat(format, values)));
     va_end(values);
     exit(EXIT_WRONG_USE);
+}
+
+void cli_progress(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    (void)fprintf(stderr, "%s\n", utf8_printable(text_vformat(format, values)));
+    va_end(values);
 }
 
 const struct cli_command *cli_find(const char *name)
@@ -58,7 +67,9 @@ static size_t read_option(struct arguments *arguments, const char *const *word)
     const struct cli_option *option =
         find_option(arguments->command, text_copy_n(*word, strcspn(*word, "=")));
     const char *value = equals ? equals + 1 : option->value ? word[1] : "";
-    if (option->value && (!value || !*value || (!equals && text_starts(value, "--"))))
+    if (option->value &&
+        (!value || !*value ||
+         (!equals && text_starts(value, "--") && !text_equal(option->value, "FLAGS"))))
         cli_fail("%s needs a value: %s %s", option->name, option->name, option->value);
     if (!option->value && equals)
         cli_fail("%s takes no value", option->name);
@@ -101,6 +112,15 @@ const char *arguments_value(const struct arguments *arguments, const char *name,
         if (text_equal(arguments->names.items[i], name))
             otherwise = arguments->values.items[i];
     return otherwise;
+}
+
+struct strings arguments_values(const struct arguments *arguments, const char *name)
+{
+    struct strings values = {0};
+    for (size_t i = 0; i < arguments->names.count; i++)
+        if (text_equal(arguments->names.items[i], name))
+            strings_add(&values, arguments->values.items[i]);
+    return values;
 }
 
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise)

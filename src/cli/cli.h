@@ -30,7 +30,8 @@ struct cli_command {
 };
 
 extern const struct cli_command command_run, command_report, command_builds, command_show,
-    command_doctor, command_check, command_config, command_version, command_help;
+    command_doctor, command_check, command_diff, command_explain, command_try, command_repro,
+    command_time, command_config, command_version, command_help;
 /* Ends with NULL. */
 extern const struct cli_command *const cli_commands[];
 
@@ -41,11 +42,14 @@ const char *cli_resembles(const char *word);
 int cli_run(const struct cli_command *command, const struct strings *words);
 void cli_print_usage(void);
 void cli_print_help(const struct cli_command *command);
+/* A line on stderr, about long work. */
+void cli_progress(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void cli_fail(const char *format, ...) PRINTF_LIKE(1);
 
 /* The last value given, "" for an option that takes none, or else `otherwise`. */
 const char *arguments_value(const struct arguments *arguments, const char *name,
                             const char *otherwise);
+struct strings arguments_values(const struct arguments *arguments, const char *name);
 /* Fails unless the value is a number above 0. */
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise);
 /* The value in lower case. Fails unless it is among the space-separated `choices`. */

@@ -57,6 +57,12 @@ static struct table *settings_of(const struct config *config)
     add_list(table, "architectures", &config->architectures);
     add_list(table, "flags.forbidden", &config->forbidden_flags);
     add_list(table, "flags.required", &config->required_flags);
+    const struct thresholds *worse = &config->regressions;
+    add(table, "regressions",
+        text_format("time %g%%, min_time %s, memory %g%%, spills %s", worse->time_share * 100,
+                    quantity_seconds(worse->least_seconds), worse->memory_share * 100,
+                    quantity_bytes(worse->spill_bytes)),
+        worse->origin);
     FOR_EACH (budget, &config->budgets)
         add(table, "budgets", describe_budget(budget), budget->origin);
     FOR_EACH (rule, &config->ignore)

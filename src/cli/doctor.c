@@ -52,7 +52,8 @@ static int doctor(const struct arguments *arguments)
     check_probe(&reader.document);
     read_records(&reader, arguments);
     struct config config = reader_config(&reader, false);
-    struct table *findings = findings_collect(reader.db, &config, &survey);
+    struct table *findings =
+        findings_collect((struct inquiry){.db = reader.db, .config = &config, .survey = &survey});
     document_add_findings(&reader.document, findings);
     document_lead(&reader.document, "Result: %s.", findings_tally(findings));
     reader.document.main_table = findings;

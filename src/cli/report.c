@@ -1,4 +1,5 @@
 #include "analyze/findings.h"
+#include "analyze/headers.h"
 #include "analyze/kernels.h"
 #include "analyze/times.h"
 #include "cli/reader.h"
@@ -12,13 +13,18 @@ static struct ranking ranking_of(const struct reader *reader, const struct argum
 {
     struct ranking ranking = {.limit = reader_limit(reader, arguments, USUAL_ROWS)};
     if (arguments_value(arguments, "--kernels", NULL)) {
-        if (arguments_value(arguments, "--by", NULL))
-            cli_fail("--by groups compile times, so it does not go with --kernels");
+        if (arguments_value(arguments, "--by", arguments_value(arguments, "--headers", NULL)))
+            cli_fail("--kernels does not go with --by or --headers");
         ranking.sort = arguments_choice(arguments, "--sort", KERNEL_SORTS, "spills");
         return ranking;
     }
     if (arguments_value(arguments, "--each", NULL))
         cli_fail("--each goes with --kernels");
+    if (arguments_value(arguments, "--headers", NULL)) {
+        if (arguments_value(arguments, "--by", arguments_value(arguments, "--sort", NULL)))
+            cli_fail("--headers has one order, so it does not go with --by or --sort");
+        return ranking;
+    }
     ranking.by = arguments_choice(arguments, "--by", TIMES_GROUPINGS, "file");
     ranking.sort =
         arguments_choice(arguments, "--sort",
@@ -37,12 +43,15 @@ static int report(const struct arguments *arguments)
     reader_select(&reader, arguments, (struct scope_request){.patterns = arguments->operands});
     if (ranking.by)
         times_report(&reader.document, reader.db, &reader.scope, &ranking);
+    else if (!ranking.sort)
+        headers_report(&reader.document, reader.db, ranking.limit);
     else
         kernels_report(&reader.document, reader.db, &reader.scope, ranking.sort, ranking.limit,
                        arguments_value(arguments, "--each", NULL));
     reader_describe_scope(&reader);
     struct config config = reader_config(&reader, false);
-    document_add_findings(&reader.document, findings_collect(reader.db, &config, NULL));
+    document_add_findings(&reader.document,
+                          findings_collect((struct inquiry){.db = reader.db, .config = &config}));
     reader_finish(&reader);
     return EXIT_SUCCESS;
 }
@@ -60,6 +69,7 @@ const struct cli_command command_report = {
             {"--sort", "KEY", "total, cpu, memory, or a phase such as cicc, ptxas or cc1plus"},
             {"--kernels", NULL,
              "rank kernels; --sort spills, registers, stack, shared, code or occupancy"},
+            {"--headers", NULL, "rank headers by the preprocessed text that they bring"},
             {"--each", NULL, "with --kernels, give each instantiation of a template its own row"},
             OPTION_BUILD,
             OPTION_DB,

@@ -20,14 +20,15 @@ static void describe_build(struct reader *reader, double wall_s)
               failed = table_cell(times.summary, 0, "failed")->integer;
     document_say(&reader->document, "nvcc-trace: %s", times_headline(&times));
     struct config config = reader_config(reader, false);
-    document_say(&reader->document, "nvcc-trace: took %s%s%s%s; %s; see 'nvcc-trace report'",
-                 quantity_seconds(wall_s), failed ? text_format("; %lld failed", failed) : "",
-                 cached ? text_format("; %lld from a cache", cached) : "",
-                 table_number(slowest, 0, "wall_s")
-                     ? text_format("; slowest %s (%s)", table_text(slowest, 0, "file"),
-                                   quantity_seconds(table_number(slowest, 0, "wall_s")))
-                     : "",
-                 findings_tally(findings_collect(reader->db, &config, NULL)));
+    document_say(
+        &reader->document, "nvcc-trace: took %s%s%s%s; %s; see 'nvcc-trace report'",
+        quantity_seconds(wall_s), failed ? text_format("; %lld failed", failed) : "",
+        cached ? text_format("; %lld from a cache", cached) : "",
+        table_number(slowest, 0, "wall_s")
+            ? text_format("; slowest %s (%s)", table_text(slowest, 0, "file"),
+                          quantity_seconds(table_number(slowest, 0, "wall_s")))
+            : "",
+        findings_tally(findings_collect((struct inquiry){.db = reader->db, .config = &config})));
 }
 
 static void summarise(const struct run_result *result)

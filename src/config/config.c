@@ -8,6 +8,7 @@
 #include "config/tree.h"
 #include "cuda/command.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct reader {
@@ -222,6 +223,30 @@ static void read_exemption(struct reader *reader, const struct node *node, void 
     *LIST_ADD(&((struct config *)into)->ignore) = exemption;
 }
 
+static bool parse_percent(const char *text, double *share)
+{
+    char *end;
+    *share = strtod(text, &end) / 100;
+    return end != text && strspn(text, "0123456789.") == (size_t)(end - text) &&
+           text_equal(end + strspn(end, " "), "%");
+}
+
+static void read_threshold(struct reader *reader, const char *key, const struct node *node,
+                           void *into)
+{
+    struct thresholds *thresholds = into;
+    thresholds->origin = origin_of(reader, node);
+    if (text_equal(key, "min_time"))
+        thresholds->least_seconds =
+            read_amount(reader, node, key, quantity_parse_seconds, "500ms or 2s");
+    else if (text_equal(key, "spills"))
+        thresholds->spill_bytes =
+            read_amount(reader, node, key, quantity_parse_bytes, "0, 64 or 1KiB");
+    else
+        *(text_equal(key, "time") ? &thresholds->time_share : &thresholds->memory_share) =
+            read_amount(reader, node, key, parse_percent, "10%");
+}
+
 static const char *read_version(struct reader *reader, const struct node *node)
 {
     const char *text = read_text(reader, node, "toolkit");
@@ -249,6 +274,8 @@ static void read_setting(struct reader *reader, const char *key, const struct no
             (struct setting){read_word(reader, node, "severity", CONFIG_SEVERITIES), origin};
     else if (text_equal(key, "architectures"))
         read_list(reader, node, &config->architectures, read_architecture);
+    else if (text_equal(key, "regressions"))
+        read_map(reader, node, "time min_time memory spills", &config->regressions, read_threshold);
     else if (text_equal(key, "flags"))
         read_map(reader, node, "forbidden required", config, read_flag_rule);
     else
@@ -257,7 +284,9 @@ static void read_setting(struct reader *reader, const char *key, const struct no
 
 struct config config_defaults(void)
 {
-    return (struct config){.fail_on = {"warning", NULL}};
+    return (struct config){
+        .fail_on = {"warning", NULL},
+        .regressions = {.time_share = 0.1, .least_seconds = 0.2, .memory_share = 0.25}};
 }
 
 const char *config_read(struct config *config, const char *path, const struct strings *ids)
@@ -270,8 +299,9 @@ const char *config_read(struct config *config, const char *path, const struct st
                                                            : path_cwd();
     const struct node *tree = tree_read(path_shown(reader.path), &reader.error);
     if (tree)
-        read_map(&reader, tree, "profile toolkit architectures flags budgets ignore fail_on",
-                 config, read_setting);
+        read_map(&reader, tree,
+                 "profile toolkit architectures flags budgets regressions ignore fail_on", config,
+                 read_setting);
     strings_add(&config->files, reader.path);
     return reader.error;
 }

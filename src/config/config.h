@@ -26,8 +26,15 @@ struct exemption {
     const char *id, *path, *origin;
 };
 
+/* How much worse than its baseline a file or kernel may get. Shares are from 0 up. */
+struct thresholds {
+    double time_share, least_seconds, memory_share, spill_bytes;
+    const char *origin;
+};
+
 struct config {
     struct strings files; /* that were read, the weakest first */
+    struct thresholds regressions;
     struct setting profile, toolkit, fail_on;
     struct list_setting architectures, forbidden_flags, required_flags;
     struct {

@@ -28,6 +28,14 @@ fail_on: warning
 #    registers: 128
 #    spills: 0
 
+# How much worse a file or kernel may get for `diff` and `check --baseline`. A file must pass both
+# `time` and `min_time`.
+#regressions:
+#  time: 10%
+#  min_time: 200ms
+#  memory: 25%
+#  spills: 0
+
 # Findings to leave out, everywhere or for some files.
 #ignore:
 #  - host-unoptimized

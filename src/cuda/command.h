@@ -18,6 +18,12 @@ struct flag_list {
     LIST_OF(struct flag);
 };
 
+/* An option as it was given, and the flags that it became. */
+struct given_option {
+    struct strings words;
+    size_t first_flag, flag_count;
+};
+
 struct input {
     const char *word;     /* as given */
     const char *language; /* "cuda", "c", "c++", ...; NULL for what is only linked */
@@ -37,6 +43,9 @@ enum call_kind {
 struct command {
     enum call_kind kind;
     struct flag_list flags;
+    struct {
+        LIST_OF(struct given_option);
+    } given; /* nvcc's alone, with the contents of options files in place of their names */
     struct {
         LIST_OF(struct input);
     } inputs;

@@ -104,14 +104,19 @@ static void parse_words(struct parser *parser, const struct strings *words, cons
         }
         const char *value;
         const struct option_rule *rule = option_find(*word, &value);
-        if (!rule) {
-            parser->command.looks_foreign = true;
-            *LIST_ADD(&parser->command.flags) = (struct flag){.spelling = *word, .origin = origin};
-            continue;
-        }
-        if (rule->traits & OPTION_VALUE && !value && word[1])
-            value = *++word;
-        add_option(parser, rule, value, origin);
+        struct command *command = &parser->command;
+        struct given_option given = {.first_flag = command->flags.count};
+        strings_add(&given.words, *word);
+        if (rule && rule->traits & OPTION_VALUE && !value && word[1])
+            strings_add(&given.words, value = *++word);
+        if (rule)
+            add_option(parser, rule, value, origin);
+        else
+            *LIST_ADD(&command->flags) = (struct flag){.spelling = *word, .origin = origin};
+        command->looks_foreign |= !rule;
+        given.flag_count = command->flags.count - given.first_flag;
+        if (given.flag_count && !(rule && text_equal(rule->name, "-optf")))
+            *LIST_ADD(&command->given) = given;
     }
 }
 

@@ -25,7 +25,7 @@ static const char *checkout(void)
 
 static struct strings files_in_checkout(const struct table *findings, size_t row)
 {
-    struct strings all = cells_of_list(table_text(findings, row, "files")), inside = {0};
+    struct strings all = json_strings(table_text(findings, row, "files")), inside = {0};
     const char *prefix = path_join(checkout(), "");
     FOR_EACH (file, &all)
         if (text_starts(*file, prefix) && inside.count < MOST_LOCATIONS)

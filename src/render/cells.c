@@ -1,11 +1,11 @@
 #include "render/cells.h"
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *cells_exact_number(struct value value)
@@ -20,51 +20,20 @@ const char *cells_exact_number(struct value value)
     return text;
 }
 
-static void add_code_point(struct buffer *text, unsigned long code)
-{
-    if (code >= 0x800)
-        buffer_format(text, "%c%c", (int)(0xe0 | code >> 12), (int)(0x80 | (code >> 6 & 0x3f)));
-    else if (code >= 0x80)
-        buffer_add_char(text, (char)(0xc0 | code >> 6));
-    buffer_add_char(text, (char)(code >= 0x80 ? 0x80 | (code & 0x3f) : code));
-}
-
-struct strings cells_of_list(const char *json)
-{
-    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
-    struct strings items = {0};
-    while (json && (json = strchr(json, '"'))) {
-        struct buffer item = {0};
-        for (json++; *json && *json != '"'; json++) {
-            if (*json != '\\' || !json[1]) {
-                buffer_add_char(&item, *json);
-            } else if (*++json == 'u' && strnlen(json, 5) == 5) {
-                add_code_point(&item, strtoul(text_copy_n(json + 1, 4), NULL, 16) & 0xffff);
-                json += 4;
-            } else {
-                buffer_add_n(
-                    &item,
-                    strchr(letters, *json) ? &controls[strchr(letters, *json) - letters] : json, 1);
-            }
-        }
-        strings_add(&items, buffer_text(&item));
-        json += *json != '\0';
-    }
-    return items;
-}
-
 static const char *for_people(struct value value, enum unit_of_measure unit)
 {
     if (value.type == VALUE_NULL)
         return "";
     if (value.text && unit == UNIT_LIST) {
-        struct strings items = cells_of_list(value.text);
+        struct strings items = json_strings(value.text);
         return strings_join(&items, " ");
     }
     if (value.text)
         return unit == UNIT_PATH ? path_shown(value.text) : value.text;
     if (unit == UNIT_SECONDS)
         return quantity_seconds(value.real);
+    if (unit == UNIT_CHANGE)
+        return quantity_change(value.real);
     if (unit == UNIT_BYTES)
         return quantity_bytes(value.real);
     if (unit == UNIT_TIME)

@@ -17,5 +17,3 @@ struct shown_columns {
 struct shown_columns cells_for_people(const struct part *part);
 /* A number in full, to the microsecond; NULL for a text or for NULL. */
 const char *cells_exact_number(struct value value);
-/* The strings of a JSON array, as json_array and SQLite write them. */
-struct strings cells_of_list(const char *json);

@@ -6,7 +6,7 @@
 static const char *json_value(const char *key, struct value value)
 {
     if (value.text && table_unit(key) == UNIT_LIST) {
-        struct strings items = cells_of_list(value.text);
+        struct strings items = json_strings(value.text);
         return json_array(&items);
     }
     return cells_exact_number(value) ? cells_exact_number(value) : json_string(value.text);

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { PAGE_WIDTH = 100, GAP = 2, NARROWEST_TEXT = 24 };
+enum { PAGE_WIDTH = 100, GAP = 2, NARROWEST_TEXT = 20 };
 
 struct page {
     FILE *out;
@@ -62,6 +62,14 @@ static const char *shortened(const char *text, size_t width, bool keeps_end)
     return text_format("%.*s...", (int)(cut - text), text);
 }
 
+/* A path names its row, so it gives way last. */
+static size_t spare_width(const struct shown_columns *columns, const size_t *widths, size_t i)
+{
+    return widths[i] > NARROWEST_TEXT
+               ? (widths[i] - NARROWEST_TEXT) * (columns->items[i].is_path ? 1 : 4)
+               : 0;
+}
+
 static size_t *fit_widths(const struct page *page, const struct shown_columns *columns)
 {
     size_t *widths = arena_alloc(columns->count * sizeof *widths), total = 0;
@@ -74,8 +82,9 @@ static size_t *fit_widths(const struct page *page, const struct shown_columns *c
     for (; total > page->width; total--) {
         size_t widest = 0;
         for (size_t i = 0; i < columns->count; i++)
-            widest = widths[i] >= widths[widest] ? i : widest;
-        if (widths[widest] <= NARROWEST_TEXT)
+            if (spare_width(columns, widths, i) >= spare_width(columns, widths, widest))
+                widest = i;
+        if (!spare_width(columns, widths, widest))
             break;
         widths[widest]--;
     }

@@ -56,7 +56,8 @@ static enum program_role role_by_arguments(const struct strings *arguments)
     FOR_EACH (input, &command.inputs)
         if (text_equal(input->language, "cuda"))
             return PROGRAM_NVCC;
-    return command.output || command.kind == KIND_COMPILE ? PROGRAM_HOST_COMPILER : PROGRAM_UNKNOWN;
+    bool compiles = command.kind == KIND_COMPILE && command_count_sources(&command);
+    return compiles || command_flag(&command, "-o") ? PROGRAM_HOST_COMPILER : PROGRAM_UNKNOWN;
 }
 
 static struct invocation describe(const char *path, const char *argv0, enum program_role role,

@@ -11,10 +11,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define BUILD_VARIABLES                                                                    \
-    "PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH CUDA_HOME " \
-    "CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PTXAS_FLAGS CUDAFE_FLAGS "  \
-    "NVVM_FLAGS NVLINK_FLAGS OCG_FLAGS"
 #define CI_VARIABLES                                                                   \
     "GITHUB_SERVER_URL GITHUB_REPOSITORY GITHUB_RUN_ID GITHUB_RUN_ATTEMPT GITHUB_JOB " \
     "CI_PIPELINE_ID CI_JOB_ID CI_JOB_NAME CI_JOB_URL JOB_NAME BUILD_NUMBER BUILD_URL " \

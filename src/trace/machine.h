@@ -3,6 +3,11 @@
 
 #include "store/record.h"
 
+#define BUILD_VARIABLES                                                                    \
+    "PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH CUDA_HOME " \
+    "CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PTXAS_FLAGS CUDAFE_FLAGS "  \
+    "NVVM_FLAGS NVLINK_FLAGS OCG_FLAGS"
+
 /* Differs between machines and between restarts. */
 const char *machine_boot_id(void);
 /* The same for processes whose pids can be compared. */

@@ -2,6 +2,12 @@
 # Meson, setuptools, and the other programs that a build runs.
 load ../helper
 
+setup() {
+    enter "$BATS_TEST_TMPDIR"
+    # Left to choose, Meson would start an sccache server.
+    export CC=gcc CXX=g++ CUDACXX=nvcc
+}
+
 @test "Meson, with a link named nvcc" {
     mkdir link
     ln -s "$ROOT/build/nvcc-trace" link/nvcc
@@ -13,8 +19,7 @@ load ../helper
 }
 
 @test "the example builds with Meson under run" {
-    # Left to choose, Meson would start an sccache server.
-    CC=gcc T meson setup out "$ROOT/examples/nbody"
+    T meson setup out "$ROOT/examples/nbody"
     T meson compile -C out
     is "$(json '.summary | .sources, .links' report)" "4 1"
 }

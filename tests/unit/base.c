@@ -2,9 +2,10 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/quantity.h"
+#include "base/statistics.h"
 #include "base/utf8.h"
 #include "base/words.h"
-#include "render/cells.h"
+
 #include "store/db.h"
 #include "tests/unit/check.h"
 
@@ -73,7 +74,7 @@ TEST(sqlite_reads_any_json_string_back)
         const char *json = json_array(&list);
         CHECK_TEXT(db_value(db, "SELECT json_extract(?1, '$[0]')", VALUES(as_text(json))).text,
                    list.items[0]);
-        CHECK_TEXT(cells_of_list(json).items[0], list.items[0]);
+        CHECK_TEXT(json_strings(json).items[0], list.items[0]);
     }
     db_close(db);
 }
@@ -106,4 +107,17 @@ TEST(a_response_file_that_names_itself_ends)
     struct strings words = words_of(text_format("@%s", write_file("loop", "@loop @loop a")));
     struct strings expanded = words_expand_files(&words);
     CHECK(expanded.count > 1 && expanded.count < 1000);
+}
+
+/* The logarithms have a standard error of 0.2 / 3, and t for nine degrees of freedom is 2.262. */
+TEST(a_ratio_has_students_interval)
+{
+    struct samples before = {0}, after = {0};
+    for (int i = 0; i < 10; i++) {
+        *LIST_ADD(&before) = 1;
+        *LIST_ADD(&after) = exp(i % 2 ? 0.3 : -0.1);
+    }
+    struct interval ratio = samples_ratio(&before, &after);
+    CHECK(fabs(log(ratio.middle) - 0.1) < 1e-9 &&
+          fabs(log(ratio.high) - 0.1 - 2.262 * 0.2 / 3) < 1e-3);
 }

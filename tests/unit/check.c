@@ -74,8 +74,7 @@ struct strings words_of(const char *text)
 
 const char *write_file(const char *name, const char *text)
 {
-    FILE *file = fopen(name, "w");
-    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    CHECK(file_write(name, text));
     return name;
 }
 

@@ -1,0 +1,11 @@
+/* For the commands that take one FILE. Each of these fails with the reason if it cannot be done. */
+#pragma once
+
+#include "cli/reader.h"
+#include "experiment/replay.h"
+
+/* Opens the database, and makes the file's records the scope. */
+void one_file_select(struct reader *reader, const struct arguments *arguments);
+/* The same, and returns its newest compile. */
+struct shot one_file_shot(struct reader *reader, const struct arguments *arguments);
+struct replay one_file_replay(const struct shot *shot);

@@ -1,0 +1,111 @@
+#include "analyze/survey.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "cli/one_file.h"
+#include "cuda/toolkit.h"
+#include "experiment/trial.h"
+#include "trace/find_nvcc.h"
+
+#include <stdlib.h>
+
+enum { USUAL_RUNS = 3, MOST_RUNS = 1000, FEWEST_REGISTERS = 16, MOST_REGISTERS = 255 };
+
+static void add_toolkit(struct variant_list *variants, const char *given)
+{
+    const char *nvcc = file_is_folder(given) ? path_join(given, "bin/nvcc") : process_find(given);
+    const char *version = nvcc ? toolkit_ask_version(nvcc) : NULL;
+    if (!version || text_contains(version, " "))
+        cli_fail("'%s' is neither an nvcc nor a toolkit's folder", given);
+    *LIST_ADD(variants) = (struct variant){.name = text_format("CUDA %s", version),
+                                           .nvcc = path_join(path_cwd(), nvcc)};
+}
+
+static void add_toolkits(struct variant_list *variants, const struct arguments *arguments,
+                         const struct shot *shot)
+{
+    struct strings given = arguments_values(arguments, "--nvcc");
+    FOR_EACH (nvcc, &given)
+        add_toolkit(variants, *nvcc);
+    if (!arguments_value(arguments, "--all-toolkits", NULL))
+        return;
+    struct survey survey = survey_take(NULL, NULL, find_nvcc_is_us);
+    FOR_EACH (install, &survey.installs)
+        if (install->version && !install->is_broken && !text_equal(install->version, shot->toolkit))
+            add_toolkit(variants, install->nvcc);
+    if (variants->count == 1)
+        cli_progress("No other toolkit was found; 'nvcc-trace doctor' lists what there is");
+}
+
+static void add_flag_variants(struct variant_list *variants, const struct arguments *arguments,
+                              const struct replay *replay)
+{
+    struct strings added = arguments_values(arguments, "--add"),
+                   removed = arguments_values(arguments, "--remove");
+    FOR_EACH (flags, &added)
+        *LIST_ADD(variants) = (struct variant){.name = text_format("with %s", *flags),
+                                               .added = words_split(*flags, WORDS_BLANKS, "\"'")};
+    FOR_EACH (flags, &removed) {
+        struct variant variant = {.name = text_format("without %s", *flags),
+                                  .removed = command_spellings(*flags)};
+        if (replay_options(replay, &variant).count ==
+            replay_options(replay, &(struct variant){0}).count)
+            cli_fail("%s was not compiled with %s; 'nvcc-trace show' gives its flags",
+                     shot_name(replay->shot), *flags);
+        *LIST_ADD(variants) = variant;
+    }
+    struct strings lists = arguments_values(arguments, "--maxrregcount"),
+                   caps = strings_split(strings_join(&lists, ","), ", ");
+    FOR_EACH (cap, &caps) {
+        long long count;
+        if (!text_to_count(*cap, &count) || count < FEWEST_REGISTERS || count > MOST_REGISTERS)
+            cli_fail("--maxrregcount needs numbers from %d to %d, as in 32,64,128; not '%s'",
+                     FEWEST_REGISTERS, MOST_REGISTERS, *cap);
+        struct variant variant = {
+            .name = text_format("-maxrregcount=%s", *cap),
+            .removed =
+                strings_split("-maxrregcount -Xptxas=-maxrregcount -Xptxas=--maxrregcount", " ")};
+        strings_add(&variant.added, variant.name);
+        *LIST_ADD(variants) = variant;
+    }
+}
+
+static int try_variants(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    int64_t runs = arguments_count(arguments, "--runs", USUAL_RUNS);
+    if (runs > MOST_RUNS)
+        cli_fail("--runs may be %d at most", MOST_RUNS);
+    struct shot shot = one_file_shot(&reader, arguments);
+    db_close(reader.db);
+    struct replay replay = one_file_replay(&shot);
+    struct variant_list variants = {0};
+    LIST_ADD(&variants)->name =
+        text_format("as recorded, CUDA %s", shot.toolkit ? shot.toolkit : "unknown");
+    add_toolkits(&variants, arguments, &shot);
+    add_flag_variants(&variants, arguments, &replay);
+    trial_report(&reader.document, &replay, &variants, (size_t)runs, cli_progress);
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_try = {
+    .name = "try",
+    .operands = "FILE",
+    .summary = "Compile a recorded file again in a scratch folder, with other toolkits or flags",
+    .example = "nvcc-trace try src/solver.cu --all-toolkits --remove -G --maxrregcount 64,96",
+    .options =
+        (const struct cli_option[]){
+            {"--nvcc", "PATH", "a variant with this nvcc or toolkit folder; may be repeated"},
+            {"--all-toolkits", NULL, "a variant for each other toolkit that 'doctor' finds"},
+            {"--add", "FLAGS", "a variant with these flags; may be repeated"},
+            {"--remove", "FLAGS", "a variant without these flags; may be repeated"},
+            {"--maxrregcount", "LIST", "a variant for each cap, such as 32,64,128"},
+            {"--runs", "N", "compile each variant N times, in turn; by default 3"},
+            OPTION_BUILD,
+            OPTION_DB,
+            OPTION_FORMAT,
+            {0}},
+    .run = try_variants,
+};

@@ -1,0 +1,143 @@
+#include "experiment/replay.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "store/read.h"
+#include "trace/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What writes beside the output or into the tree, and what only a link needs. */
+#define DROPPED_OPTIONS                                                                     \
+    "-o -odir -MD -MMD -MF -MT -MP -keep -keep-dir -save-temps -time -clean -objtemp -run " \
+    "-run-args -lib -link -dlink -shared -l -L -Xlinker -fdevice-time-trace -v"
+#define DROPPED_HOST_OPTIONS "-M* -Wp,-M* -save-temps* -fdump* -aux-info*"
+#define COMPILE_MODES "-c -dc -dw -cubin -fatbin -ptx -optix-ir -ltoir"
+
+static struct strings recorded_settings(const struct shot *shot)
+{
+    struct strings settings = strings_split(BUILD_VARIABLES, " "),
+                   members = json_strings(shot->environment);
+    for (size_t i = 0; i + 1 < members.count; i += 2)
+        strings_add(&settings, text_format("%s=%s", members.items[i], members.items[i + 1]));
+    return settings;
+}
+
+/* Options files are found from the call's folder, and two variables add to its arguments. */
+static bool parse_as_recorded(struct replay *replay)
+{
+    const char *home = path_cwd();
+    unsetenv("NVCC_PREPEND_FLAGS");
+    unsetenv("NVCC_APPEND_FLAGS");
+    FOR_EACH (setting, &replay->settings)
+        if (text_among(*setting, "NVCC_PREPEND_FLAGS=* NVCC_APPEND_FLAGS=*"))
+            putenv((char *)*setting);
+    struct strings argv = json_strings(replay->shot->argv);
+    if (!argv.count || chdir(replay->shot->cwd) != 0)
+        return false;
+    replay->command = command_parse_nvcc(&(struct strings){argv.items + 1, argv.count - 1, 0});
+    FOR_EACH (input, &replay->command.inputs)
+        if (file_same(input->word, replay->shot->source))
+            replay->source = input->word;
+    unsetenv("NVCC_PREPEND_FLAGS");
+    unsetenv("NVCC_APPEND_FLAGS");
+    strings_add_all(&replay->settings,
+                    (const char *[]){"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL});
+    return chdir(home) == 0;
+}
+
+const char *replay_prepare(struct replay *replay, const struct shot *shot)
+{
+    *replay =
+        (struct replay){.shot = shot, .source = shot->source, .settings = recorded_settings(shot)};
+    if (!text_equal(shot->driver, "nvcc"))
+        return "it was compiled by the host compiler, not by nvcc";
+    if (file_size(shot->source) < 0)
+        return "the source is gone";
+    if (!file_is_program(shot->compiler))
+        return text_format("its compiler, %s, is gone", shot->compiler);
+    if (!parse_as_recorded(replay))
+        return text_format("the folder that it was compiled in, %s, is gone", shot->cwd);
+    return replay->command.incomplete ? "an options file that it names is gone" : NULL;
+}
+
+static bool is_removed(const struct flag *flag, const struct variant *variant)
+{
+    FOR_EACH (pattern, &variant->removed)
+        if (text_equal(flag->spelling, *pattern) || text_equal(flag->name, *pattern) ||
+            text_starts(flag->spelling, text_format("%s=", *pattern)))
+            return true;
+    return false;
+}
+
+/* CMake names the toolkit's own include folders, which another toolkit must not get. */
+static bool is_dropped(const struct replay *replay, const struct flag *flag,
+                       const struct variant *variant)
+{
+    if (variant->nvcc && text_among(flag->name, "-I -isystem") && flag->value &&
+        path_is_under(path_real(path_join(replay->shot->cwd, flag->value)),
+                      replay->shot->cuda_headers))
+        return true;
+    return text_among(flag->name, DROPPED_OPTIONS) || is_removed(flag, variant) ||
+           text_among(text_equal(flag->name, "-Xcompiler") ? flag->value
+                      : flag->name                         ? NULL
+                                                           : flag->spelling,
+                      DROPPED_HOST_OPTIONS);
+}
+
+static void add_given(struct strings *words, const struct replay *replay,
+                      const struct given_option *given, const struct variant *variant)
+{
+    struct strings kept = {0};
+    const struct flag *flags = replay->command.flags.items + given->first_flag;
+    for (size_t i = 0; i < given->flag_count; i++) {
+        if (!is_dropped(replay, &flags[i], variant))
+            strings_add(&kept, flags[i].spelling);
+        else if (text_among(flags[i].value, "-MF -MT -MQ --maxrregcount -maxrregcount"))
+            i++;
+    }
+    /* The words as given keep their quoting. */
+    strings_add_all(words, kept.count == given->flag_count ? given->words.items : kept.items);
+}
+
+struct strings replay_options(const struct replay *replay, const struct variant *variant)
+{
+    struct strings words = {0};
+    FOR_EACH (given, &replay->command.given)
+        add_given(&words, replay, given, variant);
+    strings_add_all(&words, variant->added.items);
+    const struct flag *mode = command_flag(&replay->command, COMPILE_MODES);
+    if (!mode || is_removed(mode, variant))
+        strings_add(&words, "-c");
+    return words;
+}
+
+struct attempt replay_compile(const struct replay *replay, const struct variant *variant)
+{
+    const char *database = workshop_path("trace.db");
+    struct attempt attempt = {.output = workshop_path("object.o")};
+    struct job job = {.folder = replay->shot->cwd};
+    strings_add_all(&job.argv,
+                    (const char *[]){process_own_path(), "--",
+                                     variant->nvcc ? variant->nvcc : replay->shot->compiler, NULL});
+    strings_add_all(&job.argv, replay_options(replay, variant).items);
+    strings_add_all(&job.argv, (const char *[]){replay->source, "-o", attempt.output, NULL});
+    strings_add_all(&job.settings, replay->settings.items);
+    strings_add_all(&job.settings, (const char *[]){text_format("NVCC_TRACE_DB=%s", database),
+                                                    "NVCC_TRACE_DISABLE", "NVCC_TRACE_KEEP", NULL});
+    attempt.result = workshop_run(&job);
+
+    struct db *db = store_open_for_reading(database);
+    struct scope scope = scope_select(db, &(struct scope_request){.build = "last"});
+    struct snapshot snapshot = snapshot_take(db, &scope);
+    db_close(db);
+    if (snapshot.shots.count)
+        attempt.shot = snapshot.shots.items[0];
+    else if (!attempt.result.status)
+        attempt.result = (struct job_result){.status = 1, .output = "nothing was compiled"};
+    return attempt;
+}

@@ -1,0 +1,38 @@
+/* Compiles a recorded source again. Outputs and records go to the workshop, so the user's tree
+ * and history stay as they are. */
+#pragma once
+
+#include "analyze/snapshot.h"
+#include "experiment/workshop.h"
+
+struct replay {
+    const struct shot *shot;
+    struct command command;
+    const char *source;      /* as the call spelled it */
+    struct strings settings; /* the recorded environment, as a job takes it */
+};
+
+/* A zeroed variant is the call as recorded. */
+struct variant {
+    const char *name;
+    const char *nvcc;       /* NULL for the recorded one */
+    struct strings added;   /* words */
+    struct strings removed; /* spellings; one without its value stands for any value */
+};
+
+struct variant_list {
+    LIST_OF(struct variant);
+};
+
+struct attempt {
+    struct job_result result;
+    const char *output; /* the object */
+    struct shot shot;   /* only if it succeeded */
+};
+
+/* Returns NULL, or why this call cannot be made again. */
+const char *replay_prepare(struct replay *replay, const struct shot *shot);
+/* The options that bear on the compile, with those of options files and variables written out.
+ * They hold a mode such as -c, and neither a source nor an output. */
+struct strings replay_options(const struct replay *replay, const struct variant *variant);
+struct attempt replay_compile(const struct replay *replay, const struct variant *variant);

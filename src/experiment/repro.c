@@ -1,0 +1,267 @@
+#include "experiment/repro.h"
+
+#include "analyze/headers.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/quantity.h"
+#include "base/words.h"
+#include "render/render.h"
+#include "trace/machine.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct pack {
+    const struct replay *replay;
+    struct strings files; /* absolute, as the compiler reaches them */
+    const char *top;      /* holds them all, and the call's folder; it becomes files/ */
+    const char *name, *folder;
+};
+
+static const char *resolved(const struct pack *pack, const char *path)
+{
+    return path_canonical(path_join(pack->replay->shot->cwd, path));
+}
+
+/* What the rule of `nvcc -M` names, less the toolkit's and the host compiler's headers. */
+static struct strings own_dependencies(const char *rule, const char *folder,
+                                       const char *cuda_headers)
+{
+    struct strings files = {0};
+    struct strings words =
+        words_split(text_replace(rule ? rule : "", "\\\n", " "), WORDS_BLANKS, "");
+    FOR_EACH (word, &words) {
+        const char *path = path_canonical(path_join(folder, *word));
+        if (file_size(path) >= 0 && !headers_is_system(path_real(path), cuda_headers))
+            strings_add_once(&files, path);
+    }
+    return files;
+}
+
+/* Host and device passes can include different files, and the record has only one of them. */
+static const char *find_files(struct pack *pack)
+{
+    const struct shot *shot = pack->replay->shot;
+    const char *rule = workshop_path("rule");
+    struct job job = {.folder = shot->cwd, .settings = pack->replay->settings};
+    strings_add(&job.argv, shot->compiler);
+    struct strings options = replay_options(pack->replay, &(struct variant){0});
+    FOR_EACH (option, &options)
+        if (!text_among(*option, "-c --compile -dc --device-c -dw -cubin --cubin -ptx --ptx "
+                                 "-fatbin --fatbin -optix-ir -ltoir"))
+            strings_add(&job.argv, *option);
+    if (command_flag(&pack->replay->command, "-dc"))
+        strings_add(&job.argv, "-rdc=true");
+    strings_add_all(
+        &job.argv, (const char *[]){"-M", "-MT", "target", pack->replay->source, "-o", rule, NULL});
+    struct job_result result = workshop_run(&job);
+    if (result.status)
+        return text_format("cannot list the headers of %s: %s", shot_name(shot),
+                           workshop_complaint(&result));
+    pack->files = own_dependencies(file_read(rule, SIZE_MAX).data, shot->cwd, shot->cuda_headers);
+    strings_add_once(&pack->files, shot->source);
+    pack->top = shot->cwd;
+    FOR_EACH (file, &pack->files)
+        while (!path_is_under(*file, pack->top))
+            pack->top = path_folder(pack->top);
+    return NULL;
+}
+
+static const char *packed_path(const struct pack *pack, const char *path)
+{
+    return path_absolute(text_format("/files/%s", path + strlen(pack->top))) + 1;
+}
+
+/* From the call's folder, within the archive. */
+static const char *from_call(const struct pack *pack, const char *path)
+{
+    struct buffer relative = {0};
+    const char *folder = pack->replay->shot->cwd;
+    for (; !path_is_under(path, folder); folder = path_folder(folder))
+        buffer_add(&relative, "../");
+    buffer_add(&relative, path + strlen(folder) + (path[strlen(folder)] == '/'));
+    return relative.size ? buffer_text(&relative) : ".";
+}
+
+static void add_folder(struct strings *words, const struct pack *pack, const char *option,
+                       const char *folder)
+{
+    const char *real = path_real(resolved(pack, folder));
+    bool is_used = false;
+    FOR_EACH (file, &pack->files)
+        is_used |= path_is_under(*file, real);
+    if (is_used && path_is_under(real, pack->top))
+        strings_add_all(words, (const char *[]){option, from_call(pack, real), NULL});
+}
+
+/* Paths become relative, and what the environment added is written out. */
+static struct strings portable_options(const struct pack *pack)
+{
+    struct strings words = replay_options(
+        pack->replay, &(struct variant){.removed = strings_split("-I -isystem -include", " ")});
+    FOR_EACH (flag, &pack->replay->command.flags) {
+        if (flag->value && text_among(flag->name, "-I -isystem"))
+            add_folder(&words, pack, flag->name, flag->value);
+        else if (flag->value && text_equal(flag->name, "-include"))
+            strings_add_all(
+                &words,
+                (const char *[]){flag->name,
+                                 *flag->value == '/' &&
+                                         strings_contain(&pack->files, resolved(pack, flag->value))
+                                     ? from_call(pack, resolved(pack, flag->value))
+                                     : flag->value,
+                                 NULL});
+    }
+    FOR_EACH (setting, &pack->replay->settings) {
+        struct strings parts =
+            strings_split(strchr(*setting, '=') ? strchr(*setting, '=') + 1 : NULL,
+                          text_starts(*setting, "PTXAS_") ? " " : ":");
+        FOR_EACH (part, &parts) {
+            if (text_among(*setting, "CPATH=* CPLUS_INCLUDE_PATH=*"))
+                add_folder(&words, pack, text_starts(*setting, "CPATH") ? "-I" : "-isystem", *part);
+            else if (text_among(*setting, "PTXAS_FLAGS=* NVCC_CCBIN=*"))
+                strings_add_all(
+                    &words, (const char *[]){text_starts(*setting, "PTXAS") ? "-Xptxas" : "-ccbin",
+                                             *part, NULL});
+        }
+    }
+    return words;
+}
+
+static const char *script_of(const struct pack *pack)
+{
+    struct strings options = portable_options(pack), quoted = {0};
+    FOR_EACH (option, &options)
+        strings_add(&quoted, text_shell_word(*option));
+    return text_format("#!/bin/sh\n"
+                       "# Compiles the file with its recorded flags. NVCC names another compiler; "
+                       "arguments are added.\n"
+                       "top=$(cd \"$(dirname \"$0\")\" && pwd)\n"
+                       "cd \"$top\"/%s || exit\n"
+                       "exec \"${NVCC:-nvcc}\" %s \"$@\" %s -o \"$top/output.o\"\n",
+                       text_shell_word(packed_path(pack, pack->replay->shot->cwd)),
+                       strings_join(&quoted, " "),
+                       text_shell_word(from_call(pack, pack->replay->shot->source)));
+}
+
+static bool write_notes(const struct pack *pack)
+{
+    const struct shot *shot = pack->replay->shot;
+    struct document notes = {0};
+    document_lead(&notes, "Reproducer for %s", path_base(shot->source));
+    document_say(&notes, "Run ./build.sh, or NVCC=/path/to/nvcc ./build.sh for another toolkit.");
+    document_say(&notes,
+                 "Recorded with nvcc %s and %s: %s %s, with %s of CPU time and %s of memory. Flags "
+                 "in effect: %s.",
+                 shot->toolkit ? shot->toolkit : "of unknown version",
+                 shot->host_compiler ? shot->host_compiler : "an unknown host compiler",
+                 text_equal(shot->outcome, "failed") ? "it failed after" : "it took",
+                 quantity_seconds(shot->usage.wall_s), quantity_seconds(shot->usage.cpu_s),
+                 quantity_bytes((double)shot->usage.peak_rss_bytes), shot->flag_summary);
+    document_add_table(&notes, NULL, shot->steps,
+                       "phase,arch,wall_s=wall,cpu_s=cpu,peak_rss_bytes=memory");
+    document_add_table(
+        &notes, NULL, shot->kernels,
+        "name=kernel,arch,registers,spill_store_bytes=spills,stack_bytes=stack,code_bytes=code");
+    FILE *file = fopen(path_join(pack->folder, "README.md"), "we");
+    if (file)
+        render_markdown(&notes, file);
+    return file && fclose(file) == 0;
+}
+
+static bool fill_folder(const struct pack *pack)
+{
+    const char *script = path_join(pack->folder, "build.sh");
+    bool done = folder_create(path_join(pack->folder, packed_path(pack, pack->replay->shot->cwd)));
+    FOR_EACH (file, &pack->files) {
+        const char *copy = path_join(pack->folder, packed_path(pack, *file));
+        done = done && folder_create(path_folder(copy)) && file_copy(*file, copy);
+    }
+    return done && write_notes(pack) && file_write(script, script_of(pack)) &&
+           chmod(script, 0755) == 0;
+}
+
+static struct job_result run_in(const char *folder, const struct pack *pack,
+                                const char *const *argv)
+{
+    struct job job = {.folder = folder, .settings = strings_split(BUILD_VARIABLES, " ")};
+    /* The first is PATH, which the host compiler is found by. */
+    job.settings.items[0] = text_format("NVCC=%s", pack->replay->shot->compiler);
+    strings_add_all(&job.argv, argv);
+    return workshop_run(&job);
+}
+
+/* Returns NULL, or why the archive does not stand by itself. */
+static const char *verify(const struct pack *pack, const char *archive)
+{
+    const struct shot *shot = pack->replay->shot;
+    const char *empty = workshop_path("check"), *rule = workshop_path("rule"),
+               *top = path_join(empty, pack->name);
+    if (!folder_create(empty) ||
+        run_in(empty, pack, (const char *[]){"tar", "-xzf", archive, NULL}).status)
+        return "it cannot be unpacked";
+    struct job_result result =
+        run_in(top, pack, (const char *[]){"sh", "build.sh", "-MD", "-MF", rule, NULL});
+    if (result.status &&
+        (!text_equal(shot->state, "failed") || text_contains(result.output, "No such file")))
+        return workshop_complaint(&result);
+    struct strings used =
+        own_dependencies(file_read(rule, SIZE_MAX).data,
+                         path_join(top, packed_path(pack, shot->cwd)), shot->cuda_headers);
+    FOR_EACH (file, &used)
+        if (!path_is_under(*file, path_real(top)))
+            return text_format("it still reads %s, which is named by its absolute path", *file);
+    return NULL;
+}
+
+static void describe(struct document *document, const struct pack *pack, const char *archive)
+{
+    struct table *files = table_new("packed size_bytes source");
+    FOR_EACH (file, &pack->files)
+        table_add(files, VALUES(as_text(packed_path(pack, *file)), as_count(file_size(*file)),
+                                as_text(*file)));
+    for (const char *const *name = (const char *[]){"build.sh", "README.md", NULL}; *name; name++)
+        table_add(files,
+                  VALUES(as_text(*name), as_count(file_size(path_join(pack->folder, *name)))));
+    struct table *summary = table_new("path size_bytes");
+    table_add(summary, VALUES(as_text(archive), as_count(file_size(archive))));
+    document_lead(document, "Wrote %s (%s), and checked it by compiling it in an empty folder",
+                  path_shown(archive), quantity_bytes((double)file_size(archive)));
+    document_add_object(document, "summary", summary);
+    document_add_table(document, "files", files, "size_bytes=size,packed");
+    document_say(document,
+                 "It holds these sources and every -D value. Look through it before you send it.");
+}
+
+const char *repro_write(struct document *document, const struct replay *replay, const char *archive,
+                        progress_function *progress)
+{
+    const char *parent = workshop_path("pack"), *draft = workshop_path("draft.tar.gz");
+    struct pack pack = {.replay = replay,
+                        .name = text_format("%s-repro", path_stem(replay->shot->source))};
+    pack.folder = path_join(parent, pack.name);
+    const char *error = find_files(&pack);
+    if (error)
+        return error;
+    if (!fill_folder(&pack))
+        return text_format("cannot copy the files to a scratch folder: %s", strerror(errno));
+    struct job_result packed =
+        run_in(parent, &pack,
+               (const char *[]){"tar", "--owner=0", "--group=0", "--numeric-owner", "--mode=go+rX",
+                                "-czf", draft, "--", pack.name, NULL});
+    if (packed.status)
+        return text_format("tar failed: %s", workshop_complaint(&packed));
+    progress("Compiling the archive in an empty folder");
+    if ((error = verify(&pack, draft)))
+        return text_format("no archive was written, since it does not compile by itself: %s",
+                           error);
+    if (!file_copy(draft, archive)) {
+        error = text_format("cannot write %s: %s", archive, strerror(errno));
+        unlink(archive);
+        return error;
+    }
+    describe(document, &pack, archive);
+    return NULL;
+}

@@ -1,0 +1,177 @@
+#include "experiment/sass.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "cuda/demangle.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double rank_of(const struct table *a, size_t before, const struct table *b, size_t after,
+                      const char *kernel)
+{
+    const double exact = 1e12;
+    const char *name = table_text(b, after, "name");
+    if (!text_equal(name, table_text(a, before, "name")) ||
+        !text_equal(table_text(a, before, "arch"), table_text(b, after, "arch")))
+        return 0;
+    bool is_named = text_equal(name, kernel) || text_equal(demangle_brief(name), kernel) ||
+                    text_equal(table_text(b, after, "symbol"), kernel);
+    if (!is_named && !text_contains(name, kernel))
+        return 0;
+    return 1 + is_named * exact +
+           fabs(table_number(a, before, "code_bytes") - table_number(b, after, "code_bytes")) +
+           (table_cell(a, before, "code_hash")->integer !=
+            table_cell(b, after, "code_hash")->integer);
+}
+
+struct sass_choice sass_choose(const struct shot *before, const struct shot *after,
+                               const char *kernel)
+{
+    struct sass_choice choice = {.shots = {before, after}};
+    double best = 0;
+    FOR_EACH_ROW (a, before->kernels)
+        FOR_EACH_ROW (b, after->kernels)
+            if (rank_of(before->kernels, a, after->kernels, b, kernel) > best) {
+                best = rank_of(before->kernels, a, after->kernels, b, kernel);
+                choice = (struct sass_choice){
+                    table_text(after->kernels, b, "name"), {before, after}, {a, b}};
+            }
+    return choice;
+}
+
+static bool holds_same_code(const struct table *kernels, const struct table *recorded, size_t row)
+{
+    FOR_EACH_ROW (each, kernels)
+        if (table_cell(kernels, each, "code_hash")->integer ==
+            table_cell(recorded, row, "code_hash")->integer)
+            return true;
+    return false;
+}
+
+/* Returns NULL, or why there is no file with the recorded code. */
+static const char *find_object(const struct shot *shot, size_t row, const char **object,
+                               progress_function *progress)
+{
+    *object = shot->output;
+    if (shot->fingerprint && object_read(shot->output).fingerprint == shot->fingerprint)
+        return NULL;
+    struct replay replay;
+    const char *error = shot->source ? replay_prepare(&replay, shot) : "it is a link";
+    if (error)
+        return text_format("the output of %s was replaced, and cannot be made again: %s",
+                           shot_name(shot), error);
+    progress("Compiling %s again as it was recorded, since its output is gone or was replaced",
+             shot_name(shot));
+    struct attempt attempt = replay_compile(&replay, &(struct variant){0});
+    *object = attempt.output;
+    if (attempt.result.status || !holds_same_code(attempt.shot.kernels, shot->kernels, row))
+        return text_format("%s no longer compiles to the recorded code; build the two versions in "
+                           "folders of their own",
+                           shot_name(shot));
+    return NULL;
+}
+
+/* A toolkit's own is best: newer ones refuse some old cubins. */
+static const char *find_disassembler(const struct sass_choice *choice, size_t side)
+{
+    const char *own = path_join(path_folder(choice->shots[side]->compiler), "cuobjdump");
+    const char *other = path_join(path_folder(choice->shots[!side]->compiler), "cuobjdump");
+    if (file_is_program(own) || process_find("cuobjdump"))
+        return file_is_program(own) ? own : process_find("cuobjdump");
+    return file_is_program(other) ? other : NULL;
+}
+
+/* An instruction's line has its address in a comment, perhaps a predicate, and then "FFMA.FTZ". */
+static const char *opcode_in(const char *line)
+{
+    struct strings words = strings_split(line, " \t;{");
+    if (words.count < 2 || !text_starts(words.items[0], "/*") || !text_ends(words.items[0], "*/"))
+        return NULL;
+    const char *word = words.items[words.count > 2 && words.items[1][0] == '@' ? 2 : 1];
+    return text_copy_n(word, strcspn(word, "."));
+}
+
+static void count_opcodes(struct table *mix, const char *column, const char *listing,
+                          const char *symbol)
+{
+    struct strings lines = strings_split(listing, "\n");
+    bool inside = false;
+    FOR_EACH (line, &lines) {
+        if (text_contains(*line, "Function : "))
+            inside = text_ends(*line, text_format(": %s", symbol));
+        const char *opcode = inside ? opcode_in(*line) : NULL;
+        /* NOPs pad a kernel's end. */
+        if (!opcode || text_equal(opcode, "NOP"))
+            continue;
+        size_t row = 0;
+        while (row < mix->rows.count && !text_equal(table_text(mix, row, "instruction"), opcode))
+            row++;
+        if (row == mix->rows.count)
+            table_add(mix, VALUES(as_text(opcode), as_count(0), as_count(0)));
+        *table_cell(mix, row, column) = as_count(table_cell(mix, row, column)->integer + 1);
+    }
+}
+
+static const char *disassemble(struct table *mix, const struct sass_choice *choice, size_t side,
+                               progress_function *progress)
+{
+    const struct table *kernels = choice->shots[side]->kernels;
+    const char *tool = find_disassembler(choice, side), *object;
+    if (!tool)
+        return "--sass needs cuobjdump and nvdisasm, beside nvcc or on PATH (packages "
+               "cuda-cuobjdump and cuda-nvdisasm)";
+    const char *error = find_object(choice->shots[side], choice->rows[side], &object, progress);
+    if (error)
+        return error;
+    const char *symbol = table_text(kernels, choice->rows[side], "symbol");
+    struct job job = {0};
+    strings_add_all(&job.argv, (const char *[]){tool, "-sass", "-arch",
+                                                table_text(kernels, choice->rows[side], "arch"),
+                                                "-fun", symbol, object, NULL});
+    strings_add(&job.settings,
+                text_format("PATH=%s:%s", path_folder(tool), getenv("PATH") ? getenv("PATH") : ""));
+    struct job_result result = workshop_run(&job);
+    if (result.status || !text_contains(result.output, "Function : "))
+        return text_format("cuobjdump could not list %s: %s", choice->name,
+                           workshop_complaint(&result));
+    count_opcodes(mix, side ? "after" : "before", result.output, symbol);
+    return NULL;
+}
+
+const char *sass_report(struct document *document, const struct sass_choice *choice, int64_t limit,
+                        progress_function *progress)
+{
+    struct table *mix = table_new("instruction before after change meaning");
+    for (size_t side = 0; side < 2; side++) {
+        const char *error = disassemble(mix, choice, side, progress);
+        if (error)
+            return error;
+    }
+    int64_t before = 0, after = 0;
+    FOR_EACH_ROW (row, mix) {
+        int64_t a = table_cell(mix, row, "before")->integer,
+                b = table_cell(mix, row, "after")->integer;
+        const char *opcode = table_text(mix, row, "instruction");
+        *table_cell(mix, row, "change") =
+            (struct value){VALUE_INTEGER, b - a, (double)(b - a), NULL};
+        *table_cell(mix, row, "meaning") =
+            as_text(text_among(opcode, "LDL STL") ? "local memory: spills and stack arrays" : NULL);
+        before += a;
+        after += b;
+    }
+    table_sort(mix, "after");
+    table_sort(mix, "change");
+    const char *arch = table_text(choice->shots[1]->kernels, choice->rows[1], "arch");
+    struct table *summary = table_new("name arch before after");
+    table_add(summary,
+              VALUES(as_text(choice->name), as_text(arch), as_count(before), as_count(after)));
+    document_lead(document, "%s on %s: %lld instructions, from %lld", choice->name, arch,
+                  (long long)after, (long long)before);
+    document_add_object(document, "summary", summary);
+    document_add_table(document, "instructions", table_head(mix, (size_t)limit),
+                       "before,after,change,instruction,meaning");
+    return NULL;
+}

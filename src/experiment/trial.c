@@ -1,0 +1,112 @@
+#include "experiment/trial.h"
+
+#include "base/arena.h"
+#include "base/quantity.h"
+#include "base/statistics.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+static const char *const phases[] = {"preprocess", "cudafe++", "cicc", "ptxas", "cc1plus"};
+
+struct tally {
+    struct samples wall, by_phase[COUNT_OF(phases)];
+    struct shot last;
+    const char *error;
+};
+
+static void run_once(struct tally *tally, const struct replay *replay,
+                     const struct variant *variant)
+{
+    struct attempt attempt = replay_compile(replay, variant);
+    unlink(attempt.output);
+    if (attempt.result.status) {
+        tally->error = workshop_complaint(&attempt.result);
+        return;
+    }
+    tally->last = attempt.shot;
+    *LIST_ADD(&tally->wall) = attempt.shot.usage.wall_s;
+    for (size_t i = 0; attempt.shot.steps->rows.count && i < COUNT_OF(phases); i++)
+        *LIST_ADD(&tally->by_phase[i]) = shot_phase_total(&attempt.shot, phases[i], "wall_s");
+}
+
+static struct value over_kernels(const struct table *kernels, const char *key, bool adds_up)
+{
+    int64_t result = kernels->rows.count ? 0 : UNKNOWN;
+    FOR_EACH_ROW (row, kernels) {
+        const struct value *value = table_cell(kernels, row, key);
+        if (!value->type)
+            return *value;
+        result = adds_up ? result + value->integer : MAX(result, value->integer);
+    }
+    return as_count(result);
+}
+
+static void add_row(struct table *table, const char *name, const struct tally *tally,
+                    const struct tally *first)
+{
+    if (tally->error) {
+        table_add(table, VALUES(as_text(name), as_text("failed"), as_text(tally->error)));
+        return;
+    }
+    struct interval ratio = samples_ratio(&first->wall, &tally->wall),
+                    wall = samples_range(&tally->wall);
+    bool compares = tally != first && !first->error, is_sure = ratio.low > 1 || ratio.high < 1;
+    const struct table *kernels = tally->last.kernels;
+    table_add(table, VALUES(as_text(name),
+                            as_text(compares ? text_format("%s%+.0f%%", is_sure ? "" : "~",
+                                                           100 * (ratio.middle - 1))
+                                             : NULL),
+                            as_text(NULL), as_real(compares ? ratio.middle : UNKNOWN),
+                            as_real(wall.middle), as_real(wall.low), as_real(wall.high),
+                            as_count(tally->last.usage.peak_rss_bytes),
+                            over_kernels(kernels, "registers", false),
+                            over_kernels(kernels, "spill_store_bytes", true),
+                            over_kernels(kernels, "code_bytes", true), as_text(tally->last.toolkit),
+                            as_text(tally->last.flag_summary)));
+    for (size_t i = 0; i < COUNT_OF(phases); i++)
+        *table_cell(table, table->rows.count - 1,
+                    text_format("%s_s", text_replace(phases[i], "++", ""))) =
+            as_real(samples_range(&tally->by_phase[i]).middle);
+}
+
+void trial_report(struct document *document, const struct replay *replay,
+                  const struct variant_list *variants, size_t runs, progress_function *progress)
+{
+    struct tally *tallies = arena_alloc(variants->count * sizeof *tallies);
+    for (size_t run = 0; run < runs; run++) {
+        /* Each round starts one further on, so that no variant always runs first. */
+        for (size_t turn = 0, i = run % variants->count; turn < variants->count;
+             turn++, i = (i + 1) % variants->count) {
+            if (tallies[i].error)
+                continue;
+            progress("[%zu/%zu] %s", run * variants->count + turn + 1, runs * variants->count,
+                     variants->items[i].name);
+            run_once(&tallies[i], replay, &variants->items[i]);
+        }
+    }
+    struct table *table =
+        table_new("variant change error ratio wall_s least_s most_s peak_rss_bytes registers "
+                  "spill_store_bytes code_bytes "
+                  "toolkit_version flags preprocess_s cudafe_s cicc_s ptxas_s cc1plus_s");
+    for (size_t i = 0; i < variants->count; i++)
+        add_row(table, variants->items[i].name, &tallies[i], &tallies[0]);
+    document_lead(document, "%s: the median of %s of each variant", shot_name(replay->shot),
+                  quantity_of((long long)runs, "compile"));
+    document_add_table(
+        document, "variants", table,
+        "wall_s=total,change,cicc_s=cicc,ptxas_s=ptxas,cc1plus_s=cc1plus,peak_rss_bytes=memory,"
+        "registers=regs,spill_store_bytes=spills,code_bytes=code,variant");
+    document_say(document, "'~' marks a change within the noise of these runs. 'regs' is the most "
+                           "of any kernel; spills and code are sums.");
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct tally *tally = &tallies[i];
+        if (tally->error)
+            document_say(document, "Failed, %s: %s", variants->items[i].name, tally->error);
+        else if (variants->items[i].nvcc && !tallies[0].error &&
+                 !text_equal(strings_join(&tally->last.archs, " "),
+                             strings_join(&tallies[0].last.archs, " ")))
+            document_say(document, "%s has another default architecture, and built %s.",
+                         variants->items[i].name, strings_join(&tally->last.archs, " "));
+    }
+}

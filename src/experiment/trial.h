@@ -1,0 +1,9 @@
+/* Compiles one file under several variants, in turn, and tabulates them. */
+#pragma once
+
+#include "base/document.h"
+#include "experiment/replay.h"
+
+/* The others are compared with the first variant. */
+void trial_report(struct document *document, const struct replay *replay,
+                  const struct variant_list *variants, size_t runs, progress_function *progress);

@@ -1,0 +1,30 @@
+/* A scratch folder for experiments, and the running of programs for them. The folder is removed
+ * at exit, also after Ctrl-C. */
+#pragma once
+
+#include "base/list.h"
+#include "base/text.h"
+
+/* For a line about long work. */
+typedef void progress_function(const char *format, ...) PRINTF_LIKE(1);
+
+struct job {
+    struct strings argv;
+    const char *folder;      /* where it runs; NULL for the working folder */
+    struct strings settings; /* NAME=VALUE sets a variable, and NAME alone removes it */
+    bool drops_stdout;
+    void (*while_running)(void *context); /* called every few milliseconds; may be NULL */
+    void *context;
+};
+
+struct job_result {
+    int status;
+    double wall_s;
+    const char *output; /* stdout and stderr */
+};
+
+/* A path in the folder that nothing uses yet. Exits if no folder can be made. */
+const char *workshop_path(const char *name);
+struct job_result workshop_run(const struct job *job);
+/* The line of a program's output that best says why it failed. */
+const char *workshop_complaint(const struct job_result *result);

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# diff and check --baseline. Planted regressions and noise are in tests/toolkits.
+load ../helper
+
+build() {
+    T run --quiet --label "$1" -- "${@:2}"
+}
+
+@test "nothing changed, or only the checkout's folder: no regression" {
+    echo '#include <assert.h>' >common.h
+    build first nvcc -O2 -I"$PWD" -include common.h -c "$PWD/k.cu"
+    build second nvcc -O2 -I"$PWD" -include common.h -c "$PWD/k.cu"
+    is "$(json '.summary.compared, .files[].verdict, .summary.identical_kernels' diff)" "1 same work 1"
+    cp -r . "$BOX/elsewhere"
+    cd "$BOX/elsewhere"
+    NVCC_TRACE_DB=$BOX/other.db build third nvcc -O2 -I"$PWD" -include common.h -c "$PWD/k.cu"
+    is "$(json '.summary.compared, .files[].verdict' diff first "$BOX/other.db")" "1 same work"
+    run -0 nvcc-trace check --db "$BOX/other.db" --baseline "$NVCC_TRACE_DB"
+    has "$output" "No regression"
+}
+
+@test "a second -gencode is the cause, the tables add up, and the way back is an improvement" {
+    build one nvcc -O2 -c slow.cu -gencode arch=compute_80,code=sm_80
+    build three nvcc -O2 -c slow.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90
+    is "$(json '.summary.verdict, (.causes[0] | .kind, .subject)' diff)" "regression architecture added sm_86 sm_90"
+    is "$(json '.summary.change_s as $total | (.phases, .files, .causes) | (map(.change_s) | add) - $total | fabs < 0.001' diff)" "true true true"
+    has "$(T diff | head -n 1)" "Regression: 1 file got slower; the likely cause is architecture"
+    is "$(json '.summary.verdict, .causes[0].subject' diff three one)" "improvement removed sm_86 sm_90"
+    is "$(findings check --baseline one)" time-regression:error
+    echo 'regressions: {time: 900%}' >.nvcc-trace.yaml
+    is "$(findings check --baseline one)" ""
+}
+
+@test "a cap shows as the kernel's new spills, with the flag" {
+    build free nvcc -O2 -arch=sm_80 -c hungry.cu k.cu
+    build capped nvcc -O2 -arch=sm_80 -c hungry.cu k.cu -maxrregcount=24
+    is "$(json '.summary.verdict, (.kernels[0] | .kernel, .after_registers, .new_spill_bytes > 100, .cause)' diff)" \
+        "regression hungry 24 true added -maxrregcount=24"
+    has "$(findings check --baseline last~1)" spill-regression:error
+}
+
+@test "a partial build is compared on what it shares, and says so" {
+    for i in 0 1 2 3 4 5 6 7 8 9; do echo "int f$i(void) { return $i; }" >f$i.c; done
+    build all gcc -c f?.c
+    build other gcc -c c.c
+    build one gcc -c f3.c
+    is "$(json '.summary.compared, .summary.only_before, .files[].file' diff)" "1 9 f3.c"
+    has "$(T diff)" "Compared on the 1 file that both built" "(all)"
+}
+
+@test "files of one name in different folders are not mistaken for each other" {
+    mkdir a b
+    cp c.c a/u.c
+    echo 'int other;' >b/u.c
+    build first gcc -c a/u.c
+    build second gcc -c b/u.c
+    run -2 nvcc-trace diff first second
+    has "$output" "no compiled file in common"
+    run -2 nvcc-trace diff
+    has "$output" "no earlier build"
+    run -2 nvcc-trace diff none.db
+    has "$output" "none.db does not exist"
+    run -2 nvcc-trace check --baseline last
+    has "$output" "the baseline is the build under test"
+}
+
+@test "the same work beside a CPU hog is a busy machine" {
+    core=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    build quiet taskset -c "$core" nvcc -O2 -c k.cu
+    hogs=()
+    for _ in 1 2 3 4; do
+        taskset -c "$core" timeout 60 sh -c 'while :; do :; done' 3>&- &
+        hogs+=($!)
+    done
+    build busy taskset -c "$core" nvcc -O2 -c k.cu
+    kill "${hogs[@]}"
+    is "$(json '.summary.verdict, .causes[0].kind' diff)" "busy-machine machine"
+    run -0 nvcc-trace check --baseline quiet
+}
