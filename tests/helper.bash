@@ -47,7 +47,7 @@ sql() {
 
 # Usage: json FILTER ARGUMENT... A command that fails must not pass for one that found nothing.
 json() {
-    { nvcc-trace "${@:2}" --format json | jq -rn "input | $1" || echo FAILED; } | paste -sd ' '
+    { nvcc-trace "$2" --format json "${@:3}" | jq -rn "input | $1" || echo FAILED; } | paste -sd ' '
 }
 
 # Prints "id:severity" for each finding, of `check` unless another command is given.

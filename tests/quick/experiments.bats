@@ -50,7 +50,7 @@ state() {
 }
 
 @test "an interrupted try leaves nothing behind" {
-    is "$("$TOOLS/interrupt.py" INT group cudafe++ nvcc-trace try all.cu)" "signal 2"
+    is "$("$TOOLS/interrupt.py" INT group cicc nvcc-trace try all.cu)" "signal 2"
     scratch_is_gone
 }
 
