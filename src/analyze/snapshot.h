@@ -28,7 +28,7 @@ struct snapshot {
     int64_t cached;      /* outputs that came from a cache, with a shot or without */
     struct {
         LIST_OF(struct shot);
-    } shots;
+    } shots; /* links come last */
 };
 
 struct snapshot snapshot_take(struct db *db, const struct scope *scope);

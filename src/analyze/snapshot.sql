@@ -18,7 +18,7 @@ SELECT scoped.source, scoped.output, scoped.target_id, latest, state, scoped.cal
        (SELECT sum(bytes) FROM header WHERE set_id = header_set) AS text_bytes
 FROM scoped JOIN unit USING (call_id, n) JOIN call ON call.id = scoped.call_id
 JOIN build ON build.id = build_id
-ORDER BY scoped.source, scoped.output;
+ORDER BY scoped.source NULLS LAST, scoped.output;
 
 -- name: shot_flags
 SELECT spelling FROM flag WHERE set_id = ?1 ORDER BY n;

@@ -37,7 +37,8 @@ static void compare_with_baseline(struct reader *reader, const struct arguments 
                                   struct inquiry *inquiry)
 {
     struct snapshot before = sides_open(reader, arguments_value(arguments, "--baseline", NULL));
-    struct snapshot after = sides_open(reader, arguments_value(arguments, "--build", "last"));
+    struct snapshot after =
+        sides_open_part(reader, arguments_value(arguments, "--build", "last"), arguments->operands);
     if (text_equal(before.id, after.id))
         cli_fail("the baseline is the build under test, %s; name an earlier one, such as last~1",
                  after.description);

@@ -38,23 +38,36 @@ static void add_toolkits(struct variant_list *variants, const struct arguments *
         cli_progress("No other toolkit was found; 'nvcc-trace doctor' lists what there is");
 }
 
+static struct variant variant_without(const struct replay *replay, const char *flags)
+{
+    struct variant variant = {.name = text_format("without %s", flags),
+                              .removed = command_spellings(flags)};
+    struct strings all = replay_options(replay, &(struct variant){0});
+    if (!variant.removed.count)
+        cli_fail("'%s' is no flag; a flag starts with a dash, like -G", flags);
+    FOR_EACH (flag, &variant.removed) {
+        struct strings rest = replay_options(replay, &(struct variant){.removed = {flag, 1, 0}});
+        if (text_equal(strings_join(&rest, " "), strings_join(&all, " ")))
+            cli_fail("%s was not compiled with %s; 'nvcc-trace show' gives its flags",
+                     shot_name(replay->shot), *flag);
+    }
+    return variant;
+}
+
 static void add_flag_variants(struct variant_list *variants, const struct arguments *arguments,
                               const struct replay *replay)
 {
     struct strings added = arguments_values(arguments, "--add"),
                    removed = arguments_values(arguments, "--remove");
-    FOR_EACH (flags, &added)
+    FOR_EACH (flags, &added) {
+        if (replay_refuses(*flags))
+            cli_fail("try only compiles, and writes nothing into your tree, so it cannot add %s",
+                     replay_refuses(*flags));
         *LIST_ADD(variants) = (struct variant){.name = text_format("with %s", *flags),
                                                .added = words_split(*flags, WORDS_BLANKS, "\"'")};
-    FOR_EACH (flags, &removed) {
-        struct variant variant = {.name = text_format("without %s", *flags),
-                                  .removed = command_spellings(*flags)};
-        if (replay_options(replay, &variant).count ==
-            replay_options(replay, &(struct variant){0}).count)
-            cli_fail("%s was not compiled with %s; 'nvcc-trace show' gives its flags",
-                     shot_name(replay->shot), *flags);
-        *LIST_ADD(variants) = variant;
     }
+    FOR_EACH (flags, &removed)
+        *LIST_ADD(variants) = variant_without(replay, *flags);
     struct strings lists = arguments_values(arguments, "--maxrregcount"),
                    caps = strings_split(strings_join(&lists, ","), ", ");
     FOR_EACH (cap, &caps) {

@@ -1,16 +1,9 @@
 /* Shares a file's change in CPU time among its likely causes. The steps of an added architecture
  * are counted exactly. Each phase's other change goes to the first suspect that can act on it. */
-#include "analyze/headers.h"
-#include "base/arena.h"
-#include "base/path.h"
 #include "base/quantity.h"
 #include "compare/comparison.h"
 #include "cuda/demangle.h"
 #include "cuda/options.h"
-
-#include <math.h>
-#include <string.h>
-#include <sys/param.h>
 
 #define DEVICE_PHASES "cicc ptxas fatbinary nvlink"
 #define HOST_PHASES "cc1plus cc1 as link"
@@ -44,16 +37,15 @@ static void suspect(struct suspects *suspects, const char *kind, const char *sub
 static const char *phases_of_flag(const char *flag)
 {
     const char *effect = option_effect(flag);
+    if (text_equal(flag, "-G"))
+        return DEVICE_PHASES " as";
+    if ((effect && !text_among(effect, "ndebug host_opt host_debug")) ||
+        text_among(flag, "-Xptxas=* -Xcicc=* -dlto -rdc=* -dc -fmad=* -ftz=* -prec-* "
+                         "-extra-device-vectorization -split-compile*"))
+        return DEVICE_PHASES;
     if (text_among(effect, "host_opt host_debug") ||
         text_among(flag, "-Xcompiler=-f* -Xcompiler=-m* -f* -m* -Xlinker=* -Wl,*"))
         return HOST_PHASES;
-    if (text_equal(flag, "-G"))
-        return DEVICE_PHASES " as";
-    if ((effect && !text_equal(effect, "ndebug")) ||
-        text_among(
-            flag,
-            "-Xptxas=* -Xcicc=* -dlto -rdc=* -dc -extra-device-vectorization -split-compile*"))
-        return DEVICE_PHASES;
     return PHASE_NAMES;
 }
 
@@ -74,73 +66,12 @@ static const char *flag_changes(const struct pair *pair, const char *phases)
     return parts.count ? strings_join(&parts, ", ") : NULL;
 }
 
-static uint64_t header_key(const struct inclusion *header, const struct shot *shot)
-{
-    if (header->is_system)
-        return hash_text(0, headers_name(header));
-    return hash_text(0, path_is_under(header->path, shot->root) ? header->path + strlen(shot->root)
-                                                                : path_base(header->path));
-}
-
-struct growth {
-    double bytes;                     /* its own, and that of the new headers that it brings */
-    const struct inclusion *newcomer; /* the heaviest of those */
-};
-
-/* New text is charged to the nearest file above it that was there before. */
-static struct growth *measure_growth(const struct sides *sides, const struct include_tree *heavy)
-{
-    struct include_tree light =
-        headers_tree(sides->light->db, sides->light->header_set, sides->light->cuda_headers);
-    struct hash_map old_bytes = {0};
-    FOR_EACH (header, &light)
-        *hash_map_at(&old_bytes, header_key(header, sides->light)) = (size_t)header->own_bytes + 1;
-    struct growth *growth = arena_alloc(heavy->count * sizeof *growth);
-    for (size_t i = heavy->count; i--;) {
-        const struct inclusion *header = &heavy->items[i];
-        size_t old = *hash_map_at(&old_bytes, header_key(header, sides->heavy));
-        growth[i].bytes += header->own_bytes - (old ? (double)old - 1 : 0);
-        if (header->included_by < 0 || (old && !header->is_system))
-            continue;
-        /* An old system header that grew is the toolkit's doing, unless a new one took it over. */
-        struct growth *above = &growth[header->included_by];
-        if (old && !heavy->items[header->included_by].is_system)
-            continue;
-        above->bytes += growth[i].bytes;
-        if (!above->newcomer || growth[i].bytes > growth[above->newcomer - heavy->items].bytes)
-            above->newcomer = header;
-    }
-    return growth;
-}
-
 static void suspect_header(struct suspects *suspects, const struct sides *sides, double least_bytes,
                            const char *phases)
 {
-    if (!sides->light->header_set)
-        return;
-    struct include_tree tree =
-        headers_tree(sides->heavy->db, sides->heavy->header_set, sides->heavy->cuda_headers);
-    const struct growth *growth = measure_growth(sides, &tree);
-    size_t worst = 0;
-    double most = 0;
-    for (size_t i = 0; i < tree.count; i++)
-        if (!tree.items[i].is_system && (i || growth[i].newcomer) && growth[i].bytes > most)
-            most = growth[worst = i].bytes;
-    if (most <= least_bytes)
-        return;
-    const struct inclusion *newcomer = growth[worst].newcomer;
-    const char *name = headers_name(&tree.items[worst]),
-               *amount = text_format("%s %s preprocessed text", quantity_bytes(most),
-                                     sides->is_slower ? "more" : "less");
-    if (newcomer)
-        suspect(suspects, "header", worst ? name : headers_name(newcomer),
-                text_format("%s %s includes %s: %s", name, sides->is_slower ? "now" : "no longer",
-                            headers_name(newcomer), amount),
-                phases);
-    else
-        suspect(suspects, "header", name,
-                text_format("%s %s: %s", name, sides->is_slower ? "grew" : "shrank", amount),
-                phases);
+    struct cause cause =
+        header_growth_find(sides->light, sides->heavy, sides->is_slower, least_bytes);
+    suspect(suspects, cause.kind, cause.subject, cause.evidence, phases);
 }
 
 static size_t count_instances(const struct table *kernels, const char *family)
@@ -275,11 +206,11 @@ void causes_find(struct pair *pair, double slowness)
         find_suspects(&(struct sides){pair, is_slower ? a : b, is_slower ? b : a, is_slower});
     struct cause archs = {"architecture", arch_changes(pair), "cicc and ptxas run once for each",
                           0};
-    struct cause unknown = {
-        "unknown", shot_name(b),
-        b->source ? "no recorded input changed; headers are not recorded for host compiles"
-                  : code_sizes(pair),
-        0};
+    struct cause unknown = {"unknown", shot_name(b),
+                            b->source && !b->header_set
+                                ? "no recorded input changed, but its headers are not recorded"
+                                : code_sizes(pair),
+                            0};
     struct strings phases = strings_split(PHASE_NAMES, " ");
     FOR_EACH (phase, &phases) {
         double change =
@@ -296,10 +227,10 @@ void causes_find(struct pair *pair, double slowness)
     FOR_EACH (each, &suspects)
         if (each->cause.change_s * pair->direction > 0)
             *LIST_ADD(&pair->causes) = each->cause;
-    if (pair->causes.count)
+    /* A change in phases that no suspect acts on is noise. */
+    if (pair->causes.count || (suspects.count && b->steps->rows.count))
         return;
-    /* Without steps, or with a change in phases that no suspect acts on. */
-    struct cause rest = suspects.count && !b->steps->rows.count ? suspects.items[0].cause : unknown;
+    struct cause rest = suspects.count ? suspects.items[0].cause : unknown;
     rest.change_s = b->usage.cpu_s / slowness - a->usage.cpu_s;
     *LIST_ADD(&pair->causes) = rest;
 }
@@ -312,6 +243,8 @@ const char *causes_summary(const struct pair *pair)
         strings_add(&parts, flag_changes(pair, NULL));
     if (transition(a->toolkit, b->toolkit))
         strings_add(&parts, text_format("CUDA %s", transition(a->toolkit, b->toolkit)));
+    if (arch_changes(pair))
+        strings_add(&parts, arch_changes(pair));
     if (a->source_hash != b->source_hash)
         strings_add(&parts, "source edited");
     if (!parts.count && a->text_bytes != b->text_bytes)

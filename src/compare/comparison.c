@@ -93,6 +93,20 @@ static int direction_of(const struct pair *pair, const struct comparison *compar
     return before - after > MAX(seconds, share * after) ? -1 : 0;
 }
 
+/* The part of the change that has a cause must pass the thresholds by itself. */
+static void explain_or_dismiss(struct pair *pair, const struct comparison *comparison)
+{
+    causes_find(pair, pair->direction > 0 ? comparison->slowness : 1);
+    double explained = 0, quicker = MIN(pair->before->usage.cpu_s, pair->after->usage.cpu_s);
+    FOR_EACH (cause, &pair->causes)
+        explained += fabs(cause->change_s);
+    if (explained >
+        MAX(comparison->thresholds->least_seconds, comparison->thresholds->time_share * quicker))
+        return;
+    pair->direction = 0;
+    pair->causes.count = 0;
+}
+
 static void add_usage(struct usage *sum, struct usage usage)
 {
     sum->wall_s += usage.wall_s;
@@ -130,7 +144,7 @@ struct comparison comparison_make(const struct snapshot *before, const struct sn
                             (double)pair->after->usage.peak_rss_bytes - memory >
                                 MAX(least_memory_bytes, thresholds->memory_share * memory);
         if (pair->direction)
-            causes_find(pair, pair->direction > 0 ? comparison.slowness : 1);
+            explain_or_dismiss(pair, &comparison);
     }
     kernel_changes_find(&comparison);
     return comparison;

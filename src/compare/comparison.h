@@ -50,6 +50,9 @@ struct comparison comparison_make(const struct snapshot *before, const struct sn
 /* The steps of comparison_make. */
 void pairing_match(struct comparison *comparison);
 void causes_find(struct pair *pair, double slowness);
+/* Its subject is NULL if no header brings more than `least_bytes`. */
+struct cause header_growth_find(const struct shot *light, const struct shot *heavy,
+                                bool heavy_is_newer, double least_bytes);
 /* What changed about a file, in a few words, whether or not it cost time. */
 const char *causes_summary(const struct pair *pair);
 void kernel_changes_find(struct comparison *comparison);

@@ -79,10 +79,40 @@ static const struct shot *best_match(struct matcher *matcher, const struct shot 
     return best;
 }
 
+static void move_root(const struct snapshot *snapshot, const char *path, size_t ending)
+{
+    const char *root = text_copy_n(path, strlen(path) - ending);
+    FOR_EACH (shot, &snapshot->shots)
+        if (*root && path_is_under(path_of(shot), root))
+            shot->root = root;
+}
+
+/* Two checkouts that were built from one folder have one recorded root. A file that is the same
+ * in both tells where each really starts. */
+static void find_roots(const struct comparison *comparison, struct matcher *before)
+{
+    FOR_EACH (shot, &comparison->after->shots) {
+        const struct shot *match = shot->source ? best_match(before, shot) : NULL;
+        if (!match)
+            continue;
+        if (text_equal(match->source, shot->source) ||
+            text_equal(in_project(match), in_project(shot)))
+            return;
+        const char *ending = strchr(
+            shot->source + strlen(shot->source) - shared_ending(match->source, shot->source), '/');
+        if (ending) {
+            move_root(comparison->before, match->source, strlen(ending));
+            move_root(comparison->after, shot->source, strlen(ending));
+        }
+        return;
+    }
+}
+
 void pairing_match(struct comparison *comparison)
 {
     struct matcher before = index_by_name(comparison->before),
                    after = index_by_name(comparison->after);
+    find_roots(comparison, &before);
     bool *taken = arena_alloc(comparison->before->shots.count);
     FOR_EACH (shot, &comparison->after->shots) {
         const struct shot *match = is_comparable(shot) ? best_match(&before, shot) : NULL;

@@ -100,7 +100,7 @@ static const char *main_cause(const struct comparison *comparison, int direction
                        table_text(causes, row, "subject"));
 }
 
-const char *verdict_sentence(const struct comparison *comparison)
+static const char *judgement(const struct comparison *comparison)
 {
     struct tally tally = tally_of(comparison);
     double before = comparison->total_before.wall_s, after = comparison->total_after.wall_s;
@@ -127,8 +127,20 @@ const char *verdict_sentence(const struct comparison *comparison)
     if (!tally.is_busy)
         return text_format("No regression: compiling took %s.", times);
     return text_format(
-        "No regression, but a %s machine: compiling took %s, with no more work to do.",
+        "No regression, but a %s machine: compiling took %s, and no change in the build accounts "
+        "for that.",
         waiting_change(comparison) > (after - before) / 2 ? "busy" : "busy or slower", times);
+}
+
+const char *verdict_sentence(const struct comparison *comparison)
+{
+    long long failed = 0;
+    FOR_EACH (shot, &comparison->after->shots)
+        failed += text_equal(shot->state, "failed");
+    if (!failed)
+        return judgement(comparison);
+    return text_format("%s failed, and could not be compared. For the rest: %s",
+                       quantity_of(failed, "output"), judgement(comparison));
 }
 
 static struct finding regression(const char *id, const char *message, const char *cost)

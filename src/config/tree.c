@@ -104,6 +104,8 @@ static const char *syntax_error(const yaml_parser_t *parser, struct bytes text, 
     const char *hint = "";
     if (text_contains(parser->context, "alias"))
         hint = "; a pattern that starts with * needs quotes";
+    else if (memmem(text.data, text.size, "\xc2\xa0", 2))
+        hint = "; the file holds no-break spaces, as from a web page";
     else if (memmem(text.data, text.size, "\n\t", 2))
         hint = "; YAML is indented with spaces, not tabs";
     return text_format("%s%s", parser->problem ? parser->problem : "it is not YAML", hint);

@@ -28,6 +28,8 @@ static struct table *header_times(struct db *db, const struct shot *shot)
 const char *profile_report(struct document *document, const struct replay *replay, int64_t limit)
 {
     const struct shot *shot = replay->shot;
+    if (!text_equal(shot->language, "cuda"))
+        return "nvcc's timers cover CUDA sources only";
     if (!text_contains(process_ask((const char *[]){shot->compiler, "--help", NULL}, NULL),
                        "--fdevice-time-trace")) {
         document_say(
@@ -43,7 +45,7 @@ const char *profile_report(struct document *document, const struct replay *repla
         return text_format("the compile failed: %s", workshop_complaint(&attempt.result));
     const char *json = file_read(text_format("%s.json", trace), LARGEST_TRACE).data;
     if (!json)
-        return "nvcc wrote no time trace; it does so only for CUDA sources";
+        return "nvcc wrote no time trace";
 
     struct db *db = db_open(":memory:", SQLITE_OPEN_READWRITE, 0);
     store_add_functions(db);

@@ -65,6 +65,16 @@ const char *replay_prepare(struct replay *replay, const struct shot *shot)
     return replay->command.incomplete ? "an options file that it names is gone" : NULL;
 }
 
+const char *replay_refuses(const char *flags)
+{
+    struct strings spellings = command_spellings(flags);
+    FOR_EACH (spelling, &spellings)
+        if (text_among(text_copy_n(*spelling, strcspn(*spelling, "=")), DROPPED_OPTIONS) ||
+            text_among(text_after(*spelling, "-Xcompiler="), DROPPED_HOST_OPTIONS))
+            return *spelling;
+    return NULL;
+}
+
 static bool is_removed(const struct flag *flag, const struct variant *variant)
 {
     FOR_EACH (pattern, &variant->removed)

@@ -35,4 +35,6 @@ const char *replay_prepare(struct replay *replay, const struct shot *shot);
 /* The options that bear on the compile, with those of options files and variables written out.
  * They hold a mode such as -c, and neither a source nor an output. */
 struct strings replay_options(const struct replay *replay, const struct variant *variant);
+/* The first of `flags` that would write outside the workshop or ask for a link, or NULL. */
+const char *replay_refuses(const char *flags);
 struct attempt replay_compile(const struct replay *replay, const struct variant *variant);

@@ -18,11 +18,19 @@ struct pack {
     struct strings files; /* absolute, as the compiler reaches them */
     const char *top;      /* holds them all, and the call's folder; it becomes files/ */
     const char *name, *folder;
+    const char *errors; /* of a compile that fails */
 };
+
+/* Links stay in the path, since #include lines reach files through them. */
+static const char *reached_from(const char *folder, const char *path)
+{
+    const char *given = path_join(folder, path);
+    return file_same(path_absolute(given), given) ? path_absolute(given) : path_canonical(given);
+}
 
 static const char *resolved(const struct pack *pack, const char *path)
 {
-    return path_canonical(path_join(pack->replay->shot->cwd, path));
+    return reached_from(pack->replay->shot->cwd, path);
 }
 
 /* What the rule of `nvcc -M` names, less the toolkit's and the host compiler's headers. */
@@ -33,7 +41,7 @@ static struct strings own_dependencies(const char *rule, const char *folder,
     struct strings words =
         words_split(text_replace(rule ? rule : "", "\\\n", " "), WORDS_BLANKS, "");
     FOR_EACH (word, &words) {
-        const char *path = path_canonical(path_join(folder, *word));
+        const char *path = reached_from(folder, *word);
         if (file_size(path) >= 0 && !headers_is_system(path_real(path), cuda_headers))
             strings_add_once(&files, path);
     }
@@ -61,7 +69,7 @@ static const char *find_files(struct pack *pack)
         return text_format("cannot list the headers of %s: %s", shot_name(shot),
                            workshop_complaint(&result));
     pack->files = own_dependencies(file_read(rule, SIZE_MAX).data, shot->cwd, shot->cuda_headers);
-    strings_add_once(&pack->files, shot->source);
+    strings_add_once(&pack->files, resolved(pack, pack->replay->source));
     pack->top = shot->cwd;
     FOR_EACH (file, &pack->files)
         while (!path_is_under(*file, pack->top))
@@ -71,7 +79,7 @@ static const char *find_files(struct pack *pack)
 
 static const char *packed_path(const struct pack *pack, const char *path)
 {
-    return path_absolute(text_format("/files/%s", path + strlen(pack->top))) + 1;
+    return path_absolute(text_format("/files/%s", text_after(path, pack->top))) + 1;
 }
 
 /* From the call's folder, within the archive. */
@@ -85,34 +93,45 @@ static const char *from_call(const struct pack *pack, const char *path)
     return relative.size ? buffer_text(&relative) : ".";
 }
 
+/* Even an empty folder can matter, to #include "../x.h". */
 static void add_folder(struct strings *words, const struct pack *pack, const char *option,
                        const char *folder)
 {
-    const char *real = path_real(resolved(pack, folder));
-    bool is_used = false;
-    FOR_EACH (file, &pack->files)
-        is_used |= path_is_under(*file, real);
-    if (is_used && path_is_under(real, pack->top))
-        strings_add_all(words, (const char *[]){option, from_call(pack, real), NULL});
+    const char *path = resolved(pack, folder);
+    if (!path_is_under(path, pack->top) || !file_is_folder(path) ||
+        headers_is_system(path_join(path_real(path), ""), pack->replay->shot->cuda_headers))
+        return;
+    folder_create(path_join(pack->folder, packed_path(pack, path)));
+    strings_add_all(words, (const char *[]){option, from_call(pack, path), NULL});
+}
+
+static const char *host_include_folder(const struct flag *flag)
+{
+    return text_equal(flag->name, "-Xcompiler") && text_starts(flag->value, "-I") && flag->value[2]
+               ? flag->value + 2
+               : NULL;
 }
 
 /* Paths become relative, and what the environment added is written out. */
 static struct strings portable_options(const struct pack *pack)
 {
-    struct strings words = replay_options(
-        pack->replay, &(struct variant){.removed = strings_split("-I -isystem -include", " ")});
+    struct variant without_paths = {.removed = strings_split("-I -isystem -include", " ")};
+    FOR_EACH (flag, &pack->replay->command.flags)
+        if (host_include_folder(flag))
+            strings_add(&without_paths.removed, flag->spelling);
+    struct strings words = replay_options(pack->replay, &without_paths);
     FOR_EACH (flag, &pack->replay->command.flags) {
-        if (flag->value && text_among(flag->name, "-I -isystem"))
+        const char *path = flag->value ? resolved(pack, flag->value) : NULL;
+        if (host_include_folder(flag))
+            add_folder(&words, pack, "-I", host_include_folder(flag));
+        else if (path && text_among(flag->name, "-I -isystem"))
             add_folder(&words, pack, flag->name, flag->value);
-        else if (flag->value && text_equal(flag->name, "-include"))
-            strings_add_all(
-                &words,
-                (const char *[]){flag->name,
-                                 *flag->value == '/' &&
-                                         strings_contain(&pack->files, resolved(pack, flag->value))
-                                     ? from_call(pack, resolved(pack, flag->value))
-                                     : flag->value,
-                                 NULL});
+        else if (path && text_equal(flag->name, "-include"))
+            strings_add_all(&words, (const char *[]){flag->name,
+                                                     strings_contain(&pack->files, path)
+                                                         ? from_call(pack, path)
+                                                         : flag->value,
+                                                     NULL});
     }
     FOR_EACH (setting, &pack->replay->settings) {
         struct strings parts =
@@ -143,7 +162,7 @@ static const char *script_of(const struct pack *pack)
                        "exec \"${NVCC:-nvcc}\" %s \"$@\" %s -o \"$top/output.o\"\n",
                        text_shell_word(packed_path(pack, pack->replay->shot->cwd)),
                        strings_join(&quoted, " "),
-                       text_shell_word(from_call(pack, pack->replay->shot->source)));
+                       text_shell_word(from_call(pack, resolved(pack, pack->replay->source))));
 }
 
 static bool write_notes(const struct pack *pack)
@@ -153,13 +172,14 @@ static bool write_notes(const struct pack *pack)
     document_lead(&notes, "Reproducer for %s", path_base(shot->source));
     document_say(&notes, "Run ./build.sh, or NVCC=/path/to/nvcc ./build.sh for another toolkit.");
     document_say(&notes,
-                 "Recorded with nvcc %s and %s: %s %s, with %s of CPU time and %s of memory. Flags "
-                 "in effect: %s.",
+                 "Recorded with nvcc %s and %s: %s %s, with %s of CPU time and %s of memory.",
                  shot->toolkit ? shot->toolkit : "of unknown version",
                  shot->host_compiler ? shot->host_compiler : "an unknown host compiler",
                  text_equal(shot->outcome, "failed") ? "it failed after" : "it took",
                  quantity_seconds(shot->usage.wall_s), quantity_seconds(shot->usage.cpu_s),
-                 quantity_bytes((double)shot->usage.peak_rss_bytes), shot->flag_summary);
+                 quantity_bytes((double)shot->usage.peak_rss_bytes));
+    if (pack->errors)
+        document_say(&notes, "What the compiler says is in errors.txt.");
     document_add_table(&notes, NULL, shot->steps,
                        "phase,arch,wall_s=wall,cpu_s=cpu,peak_rss_bytes=memory");
     document_add_table(
@@ -179,6 +199,8 @@ static bool fill_folder(const struct pack *pack)
         const char *copy = path_join(pack->folder, packed_path(pack, *file));
         done = done && folder_create(path_folder(copy)) && file_copy(*file, copy);
     }
+    done =
+        done && (!pack->errors || file_write(path_join(pack->folder, "errors.txt"), pack->errors));
     return done && write_notes(pack) && file_write(script, script_of(pack)) &&
            chmod(script, 0755) == 0;
 }
@@ -194,7 +216,7 @@ static struct job_result run_in(const char *folder, const struct pack *pack,
 }
 
 /* Returns NULL, or why the archive does not stand by itself. */
-static const char *verify(const struct pack *pack, const char *archive)
+static const char *verify(struct pack *pack, const char *archive)
 {
     const struct shot *shot = pack->replay->shot;
     const char *empty = workshop_path("check"), *rule = workshop_path("rule"),
@@ -207,11 +229,14 @@ static const char *verify(const struct pack *pack, const char *archive)
     if (result.status &&
         (!text_equal(shot->state, "failed") || text_contains(result.output, "No such file")))
         return workshop_complaint(&result);
+    if (!result.status && text_equal(shot->outcome, "failed"))
+        return "the recorded compile failed, but this one works; build again to record it";
+    pack->errors = result.status ? result.output : NULL;
     struct strings used =
         own_dependencies(file_read(rule, SIZE_MAX).data,
                          path_join(top, packed_path(pack, shot->cwd)), shot->cuda_headers);
     FOR_EACH (file, &used)
-        if (!path_is_under(*file, path_real(top)))
+        if (!path_is_under(path_real(*file), path_real(top)))
             return text_format("it still reads %s, which is named by its absolute path", *file);
     return NULL;
 }
@@ -222,41 +247,49 @@ static void describe(struct document *document, const struct pack *pack, const c
     FOR_EACH (file, &pack->files)
         table_add(files, VALUES(as_text(packed_path(pack, *file)), as_count(file_size(*file)),
                                 as_text(*file)));
-    for (const char *const *name = (const char *[]){"build.sh", "README.md", NULL}; *name; name++)
+    for (const char *const *name =
+             (const char *[]){"build.sh", "README.md", pack->errors ? "errors.txt" : NULL, NULL};
+         *name; name++)
         table_add(files,
                   VALUES(as_text(*name), as_count(file_size(path_join(pack->folder, *name)))));
     struct table *summary = table_new("path size_bytes");
     table_add(summary, VALUES(as_text(archive), as_count(file_size(archive))));
-    document_lead(document, "Wrote %s (%s), and checked it by compiling it in an empty folder",
-                  path_shown(archive), quantity_bytes((double)file_size(archive)));
+    document_lead(document, "Wrote %s (%s), and checked that it %s in an empty folder",
+                  path_shown(archive), quantity_bytes((double)file_size(archive)),
+                  pack->errors ? "also fails" : "compiles");
     document_add_object(document, "summary", summary);
     document_add_table(document, "files", files, "size_bytes=size,packed");
     document_say(document,
                  "It holds these sources and every -D value. Look through it before you send it.");
 }
 
+/* Returns NULL, or what went wrong. */
+static const char *make_archive(const struct pack *pack, const char *archive)
+{
+    if (!fill_folder(pack))
+        return text_format("cannot copy the files to a scratch folder: %s", strerror(errno));
+    struct job_result packed =
+        run_in(path_folder(pack->folder), pack,
+               (const char *[]){"tar", "--owner=0", "--group=0", "--numeric-owner", "--mode=go+rX",
+                                "-czf", archive, "--", pack->name, NULL});
+    return packed.status ? text_format("tar failed: %s", workshop_complaint(&packed)) : NULL;
+}
+
 const char *repro_write(struct document *document, const struct replay *replay, const char *archive,
                         progress_function *progress)
 {
-    const char *parent = workshop_path("pack"), *draft = workshop_path("draft.tar.gz");
+    const char *draft = workshop_path("draft.tar.gz"), *error;
     struct pack pack = {.replay = replay,
                         .name = text_format("%s-repro", path_stem(replay->shot->source))};
-    pack.folder = path_join(parent, pack.name);
-    const char *error = find_files(&pack);
-    if (error)
+    pack.folder = path_join(workshop_path("pack"), pack.name);
+    if ((error = find_files(&pack)) || (error = make_archive(&pack, draft)))
         return error;
-    if (!fill_folder(&pack))
-        return text_format("cannot copy the files to a scratch folder: %s", strerror(errno));
-    struct job_result packed =
-        run_in(parent, &pack,
-               (const char *[]){"tar", "--owner=0", "--group=0", "--numeric-owner", "--mode=go+rX",
-                                "-czf", draft, "--", pack.name, NULL});
-    if (packed.status)
-        return text_format("tar failed: %s", workshop_complaint(&packed));
     progress("Compiling the archive in an empty folder");
     if ((error = verify(&pack, draft)))
-        return text_format("no archive was written, since it does not compile by itself: %s",
+        return text_format("no archive was written, since it does not reproduce the compile: %s",
                            error);
+    if (pack.errors && (error = make_archive(&pack, draft)))
+        return error;
     if (!file_copy(draft, archive)) {
         error = text_format("cannot write %s: %s", archive, strerror(errno));
         unlink(archive);

@@ -78,7 +78,8 @@ static void select_tree(struct db *db, struct scope *scope)
 
 static void select_file(struct db *db, const char *file, struct scope *scope)
 {
-    db_query(db, sql_candidates_for_file, VALUES(as_text(path_canonical(file)), as_text(file)));
+    db_query(db, sql_candidates_for_file,
+             VALUES(as_text(path_canonical(file)), as_text(file), as_text(path_cwd())));
     if (scope->build_id) {
         db_run(db, "CREATE TEMP TABLE named AS SELECT target_id FROM candidate");
         select_build(db, scope);

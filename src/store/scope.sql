@@ -33,6 +33,11 @@ INSERT INTO candidate (target_id)
 SELECT id FROM target
 WHERE NOT EXISTS (SELECT 1 FROM candidate)
   AND '/' || ?2 IN (substr(source, -length(?2) - 1), substr(output, -length(?2) - 1));
+-- Of several, those of the current folder's tree are meant.
+CREATE TEMP TABLE near AS
+SELECT target_id FROM candidate JOIN target ON id = target_id
+WHERE path_matches(source, ?3) OR path_matches(output, ?3);
+DELETE FROM candidate WHERE target_id NOT IN near AND EXISTS (SELECT 1 FROM near);
 
 -- name: find_newest
 UPDATE candidate SET made = (

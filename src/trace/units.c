@@ -94,15 +94,19 @@ static struct usage usage_of_steps(const struct record *record, int unit)
 static void read_headers(struct unit *unit, const char *preprocessed)
 {
     unit->headers = markers_read(preprocessed);
-    /* Toolkit headers come through bin/.. and a link, and the same folders come up again and again.
-     */
-    const char *spelled = NULL, *real = NULL;
+    /* Toolkit headers come through bin/.. and a link. Each folder is resolved once. */
+    struct hash_map known = {0}; /* to an index into `real` + 1 */
+    struct strings real = {0};
     FOR_EACH (header, &unit->headers) {
         const char *folder = path_folder(header->path);
-        if (!text_equal(folder, spelled))
-            real = path_real(spelled = folder);
-        header->path =
-            real ? path_join(real, path_base(header->path)) : path_absolute(header->path);
+        size_t *position = hash_map_at(&known, hash_text(0, folder));
+        if (!*position) {
+            const char *resolved = path_real(folder);
+            strings_add(&real, resolved ? resolved : path_absolute(folder));
+            *position = real.count;
+        }
+        if (real.items)
+            header->path = path_join(real.items[*position - 1], path_base(header->path));
     }
 }
 

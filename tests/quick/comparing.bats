@@ -77,3 +77,29 @@ build() {
     is "$(json '.summary.verdict, .causes[0].kind' diff)" "busy-machine machine"
     run -0 nvcc-trace check --baseline quiet
 }
+
+@test "two checkouts built from one folder are paired, edited files too" {
+    mkdir old new
+    cp c.c old/a.c
+    cp c.c new/a.c
+    echo 'int b;' >old/b.c
+    echo 'int b = 1;' >new/b.c
+    for side in old new; do build $side gcc -DDATA="$PWD/$side" -c $side/a.c $side/b.c; done
+    is "$(json '.summary.compared, ([.differences[].what] | index("flags"))' diff old new)" "2 null"
+}
+
+@test "a linked kernel counts once, a new architecture hides no spill, and check keeps to its path" {
+    build free sh -c 'nvcc -O2 -arch=sm_80 -dc hungry.cu && nvcc -arch=sm_80 -dlink hungry.o && gcc -c c.c'
+    build capped sh -c 'nvcc -O2 -arch=sm_90 -maxrregcount=24 -dc hungry.cu && nvcc -arch=sm_90 -dlink hungry.o && gcc -c c.c'
+    is "$(json '.summary.changed_kernels, .summary.new_kernels' diff)" "1 0"
+    has "$(json .summary.sentence diff)" "1 kernel spills more (added -maxrregcount=24"
+    run -0 nvcc-trace check --baseline free c.c
+}
+
+@test "a file that failed is the first thing said" {
+    cp c.c d.c
+    build good gcc -c c.c d.c
+    echo 'int broken(' >>d.c
+    run ! build bad gcc -c c.c d.c
+    [[ $(T diff) == "1 output failed"* ]]
+}

@@ -47,6 +47,8 @@ state() {
     is "$(state)" "$before"
     run -2 nvcc-trace try all.cu --remove -G
     has "$output" "was not compiled with -G"
+    run -2 nvcc-trace try all.cu --add --keep
+    has "$output" "cannot add -keep"
 }
 
 @test "an interrupted try leaves nothing behind" {
@@ -82,6 +84,20 @@ state() {
     run ! nvcc-trace -ptx j.cu
     T repro j.cu
     has "$(tar -xOzf j-repro.tar.gz j-repro/README.md)" "it failed after"
+    has "$(tar -xOzf j-repro.tar.gz j-repro/errors.txt)" "error: expected"
+    cp m.cu j.cu
+    run -2 nvcc-trace repro j.cu --output fixed.tar.gz
+    has "$output" "this one works"
+}
+
+@test "repro follows linked folders, empty include folders and the host compiler's -I" {
+    enter "$BATS_TEST_TMPDIR"
+    mkdir inc real empty host
+    ln -s ../real inc/lib
+    touch real/a.h inc/b.h host/c.h
+    printf '#include <lib/a.h>\n#include <../inc/b.h>\n#include <c.h>\n' >>k.cu
+    T -ptx k.cu -Iempty -Iinc -Xcompiler -I"$PWD/host"
+    has "$(T repro k.cu)" files/inc/lib/a.h files/host/c.h
 }
 
 @test "time warms up, alternates, and tells first-run JIT" {

@@ -16,7 +16,7 @@ plant() {
     echo "# planted $1 $2; found $found" >&3
 }
 
-@test "the right cause comes first for all but one of 14 planted regressions" {
+@test "the right cause comes first for all but one of 15 planted regressions" {
     planted=0 missed=0
     cc='nvcc -O2 -arch=sm_80 -c'
     echo '#pragma once' >common.h
@@ -25,6 +25,7 @@ plant() {
     echo '__global__ void k(float *x) {
 #pragma unroll
 for (int i = 0; i < COUNT; i++) x[0] = sinf(x[0] * i) + x[i]; }' >unrolled.cu
+    sed 's/count = 90/count = 200/; s/^    for (int round/#pragma unroll 16\n&/' hungry.cu >crowded.cu
     echo '#include <cub/cub.cuh>' >cub.cu
     sed 's/<1, 2, 3, 4, 5, 6, 7, 8>/<1>/' slow.cu >few.cu
     echo '#include <regex>
@@ -42,6 +43,7 @@ for (int i = 0; i < COUNT; i++) x[0] = sinf(x[0] * i) + x[i]; }' >unrolled.cu
     plant flag -O3 "nvcc -c host.cu" true "nvcc -O3 -c host.cu"
     plant flag -use_fast_math "$cc -use_fast_math slow.cu" true "$cc slow.cu"
     plant flag -Xptxas=-O0 "$cc -Xptxas -O0 -Ofc max slow.cu" true "$cc slow.cu"
+    plant flag -maxrregcount=24 "$cc crowded.cu" true "$cc -maxrregcount=24 crowded.cu"
     plant flag -std=c++20 "$cc -std=c++11 library.cu" true "$cc -std=c++20 library.cu"
     plant flag -fsanitize "g++ -O1 -c host.cpp" true "g++ -O1 -fsanitize=address,undefined -c host.cpp"
     plant host-compiler clang "g++ -O2 -c host.cpp" true "clang++ -O2 -c host.cpp"

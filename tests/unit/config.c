@@ -43,6 +43,7 @@ TEST(a_mistake_gets_file_line_and_advice)
         {"budgets:\n- registers: 300", "c.yaml:2: cannot read registers '300'"},
         {"budgets:\n- path: *.cu", "needs quotes"},
         {"flags:\n\tforbidden: -G", "spaces, not tabs"},
+        {"profile:\xc2\xa0release\ntoolkit: 13", "no-break spaces"},
         {"flags: {required: G}", "is no flag"},
         {"architectures: [hopper]", "'hopper' is no architecture"},
         {"toolkit: latest", "is no toolkit version"},
