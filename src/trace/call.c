@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 bool trace_is_disabled(void)
 {
@@ -30,6 +31,20 @@ static const char *name_of(const struct record *record)
     const struct unit *first = record->units.count ? record->units.items : NULL;
     const char *path = first && first->source ? first->source : first ? first->output : NULL;
     return path ? path_base(path) : "call";
+}
+
+/* Both mostly wait for the disk, so they run side by side. */
+static void save_and_clean_up(struct db *db, const char *database, struct record *record,
+                              const struct scratch *scratch)
+{
+    pid_t cleaner = record->intermediates && !db->error ? fork() : -1;
+    if (cleaner <= 0)
+        scratch_remove(scratch);
+    if (cleaner == 0)
+        _exit(EXIT_SUCCESS);
+    spool_save(db, database, record);
+    if (cleaner > 0)
+        waitpid(cleaner, NULL, 0);
 }
 
 _Noreturn void trace_call(const struct invocation *call)
@@ -62,7 +77,6 @@ _Noreturn void trace_call(const struct invocation *call)
     struct db *db = spool_open_main(database);
     collect_end(&record, call, &plan, &child, &scratch, db);
     scratch_hand_over(&scratch, name_of(&record), &record.problems);
-    scratch_remove(&scratch);
-    spool_save(db, database, &record);
+    save_and_clean_up(db, database, &record, &scratch);
     child_exit_alike(child.wait_status);
 }

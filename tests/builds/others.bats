@@ -4,8 +4,11 @@ load ../helper
 
 setup() {
     enter "$BATS_TEST_TMPDIR"
-    # Left to choose, Meson would start an sccache server.
-    export CC=gcc CXX=g++ CUDACXX=nvcc
+    # Meson uses any cache that answers, and sccache's server would outlive the test.
+    mkdir "$BOX/no-caches"
+    ln -s /bin/false "$BOX/no-caches/sccache"
+    ln -s /bin/false "$BOX/no-caches/ccache"
+    PATH=$BOX/no-caches:$PATH
 }
 
 @test "Meson, with a link named nvcc" {
