@@ -1,12 +1,13 @@
 """Measures what tracing costs. docs/performance.md gives the method.
 
-Usage: tests/bench/run [PART...], from: tiny small build process large
+Usage: tests/bench/run [PART...], from: tiny small build share process large
 """
 
 import math
 import os
 import random
 import re
+import resource
 import shutil
 import sqlite3
 import statistics
@@ -114,6 +115,18 @@ def build() -> None:
         show(f"{name} adds", added, "%", 1 if name == "nvcc-trace make" else None)
 
 
+def share() -> None:
+    print("The same build: CPU time outside the compilers, make's own included")
+    shutil.copytree(ROOT / "examples/nbody", "share")
+    shares = []
+    for _ in range(6):
+        start, before = time.time(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        timed("nvcc-trace run --quiet -- make -s -B -j2 -C share NVCCFLAGS=-O2")
+        total = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        shares.append(100 * (1 - recorded(f"SELECT sum(cpu_s) FROM calls WHERE started_at > {start}")[0] / total))
+    show("nvcc-trace and make", shares, "%", 1)
+
+
 def process() -> None:
     print("1,000 unrelated processes")
     Path("loop").write_text("for i in $(seq 1000); do /bin/true; done\n")
@@ -140,7 +153,7 @@ with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
     os.environ.update(NVCC_TRACE_DB=f"{folder}/trace.db", CCACHE_DIR=f"{folder}/ccache")
     random.seed(1)
     print("Medians of paired runs, with 95% intervals")
-    for part in (tiny, small, build, process, large):
+    for part in (tiny, small, build, share, process, large):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part()
 sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)
