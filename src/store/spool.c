@@ -42,6 +42,7 @@ static bool write_spool(const char *folder, const struct record *record)
     if (!db->error && rename(partial, text_format("%s.db", name)) == 0)
         return true;
     unlink(partial);
+    rmdir(folder);
     return false;
 }
 
