@@ -51,7 +51,7 @@ static bool mark_lost(const char *folder, const struct record *record)
 {
     const char *name =
         text_format("%s/%lld-%s.lost", folder, (long long)record->id, record->build.id);
-    int fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int fd = folder_create(folder) ? open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
     return fd >= 0 && close(fd) == 0;
 }
 
