@@ -25,8 +25,7 @@ size_t builds_report(struct document *document, struct db *db, const char *id, i
                      bool all)
 {
     struct table *builds =
-        db_query(db, sql_builds,
-                 VALUES(as_text(id), as_count(limit < 0 ? INT64_MAX : limit), as_count(all)));
+        db_query(db, sql_builds, VALUES(as_text(id), as_limit(limit), as_count(all)));
     document_add_table(document, "builds", builds, NULL);
     document_add_table(document, NULL, for_people(builds),
                        "id=build,started_at=started,wall_s=wall,sources=files,failed,cached,"

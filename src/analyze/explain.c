@@ -73,10 +73,9 @@ static void list_archs(struct document *document, const struct shot *shot)
         const char *phase = table_text(shot->steps, step, "phase"),
                    *arch = table_text(shot->steps, step, "arch");
         size_t row = row_named(archs, arch ? text_replace(arch, "compute_", "sm_") : "all");
-        const char *key = text_among(phase, "preprocess cudafe++ cicc ptxas")
-                              ? text_format("%s_s", text_replace(phase, "++", ""))
-                          : text_among(phase, "cc1plus cc1 as") ? "host_s"
-                                                                : "rest_s";
+        const char *key = text_among(phase, "preprocess cudafe++ cicc ptxas") ? phase_column(phase)
+                          : text_among(phase, "cc1plus cc1 as")               ? "host_s"
+                                                                              : "rest_s";
         add_to(archs, row, key, table_number(shot->steps, step, "wall_s"));
         add_to(archs, row, "wall_s", table_number(shot->steps, step, "wall_s"));
     }

@@ -133,9 +133,8 @@ void file_report(struct document *document, struct db *db, int64_t history)
         "step,arch,wall_s=wall,cpu_s=cpu,peak_rss_bytes=memory,output_bytes=wrote,timeline,status");
     describe_flags(document, db, call, id);
 
-    struct table *past = db_query(
-        db, sql_history,
-        VALUES(*table_cell(targets, 0, "target_id"), as_count(history < 0 ? INT64_MAX : history)));
+    struct table *past =
+        db_query(db, sql_history, VALUES(*table_cell(targets, 0, "target_id"), as_limit(history)));
     FOR_EACH_ROW (row, past)
         *table_cell(past, row, "flags") = as_text(label_of_flags(past, row));
     document_add_table(document, "history", past,

@@ -19,8 +19,7 @@ static struct table *rank(struct db *db, const char *sql, const char *sort, int6
                         : text_equal(sort, "registers") ? "registers DESC"
                         : text_equal(sort, "spills")    ? "nullif(spill_store_bytes, 0) DESC"
                                                         : text_format("%s_bytes DESC", sort);
-    return db_query(db, text_replace(sql, "$order", order),
-                    VALUES(as_count(limit < 0 ? INT64_MAX : limit)));
+    return db_query(db, text_replace(sql, "$order", order), VALUES(as_limit(limit)));
 }
 
 void kernels_report(struct document *document, struct db *db, const struct scope *scope,

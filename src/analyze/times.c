@@ -18,7 +18,7 @@ static const char *key_of(const char *sort)
         return text_equal(sort, "total") ? "wall_s"
                : text_equal(sort, "cpu") ? "cpu_s"
                                          : "peak_rss_bytes";
-    return text_format("%s_s", text_replace(sort, "++", ""));
+    return phase_column(sort);
 }
 
 /* `pattern` once for each phase, with its name for PHASE and its column for KEY. */
@@ -39,9 +39,9 @@ static struct table *query(struct db *db, const char *sql, const char *sort, int
     sql = text_replace(sql, "$phase_keys", for_each_phase("KEY"));
     sql = text_replace(sql, "$phase_sums", for_each_phase("sum(KEY) AS KEY"));
     sql = text_replace(sql, "$unit_order", by_phase ? "wall_s" : key_of(sort));
-    struct value rows = as_count(limit < 0 ? INT64_MAX : limit);
+    struct value rows = as_limit(limit);
     return db_query(db, text_replace(sql, "$order", key_of(sort)),
-                    VALUES(rows, by_phase ? as_count(INT64_MAX) : rows));
+                    VALUES(rows, by_phase ? as_limit(UNKNOWN) : rows));
 }
 
 struct times times_read(struct db *db, const struct scope *scope)

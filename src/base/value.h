@@ -42,6 +42,12 @@ static inline struct value as_real(double real)
     return real < 0 ? (struct value){0} : (struct value){VALUE_REAL, (int64_t)real, real, NULL};
 }
 
+/* For LIMIT, which takes no NULL. UNKNOWN stands for all rows. */
+static inline struct value as_limit(int64_t rows)
+{
+    return as_count(rows < 0 ? INT64_MAX : rows);
+}
+
 /* A difference, which can be negative. */
 static inline struct value as_change(double real)
 {

@@ -35,9 +35,8 @@ static int diff(const struct arguments *arguments)
     struct snapshot after =
         sides_open(&reader, names->count == 2 ? names->items[1]
                                               : arguments_value(arguments, "--build", "last"));
-    struct snapshot before = names->count
-                                 ? sides_open(&reader, names->items[0])
-                                 : sides_open_previous(&reader, &after, &config.regressions);
+    struct snapshot before =
+        names->count ? sides_open(&reader, names->items[0]) : sides_open_previous(&reader, &after);
     struct comparison comparison = comparison_make(&before, &after, &config.regressions);
     if (!comparison.pairs.count)
         cli_fail("%s and %s have no compiled file in common", before.description,

@@ -35,14 +35,14 @@ struct snapshot sides_open_part(const struct reader *reader, const char *name,
                        : open_build(reader->path, name, patterns);
 }
 
-struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after,
-                                    const struct thresholds *thresholds)
+struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after)
 {
     struct table *builds = db_query(after->db, sql_earlier_builds, VALUES(as_text(after->id)));
     FOR_EACH_ROW (row, builds) {
         struct snapshot before =
             open_build(reader->path, table_text(builds, row, "id"), (struct strings){0});
-        struct comparison comparison = comparison_make(&before, after, thresholds);
+        struct comparison comparison = {.before = &before, .after = after};
+        pairing_match(&comparison);
         FOR_EACH (pair, &comparison.pairs)
             if (pair->after->source)
                 return before;

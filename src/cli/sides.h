@@ -10,5 +10,4 @@ struct snapshot sides_open(const struct reader *reader, const char *name);
 struct snapshot sides_open_part(const struct reader *reader, const char *name,
                                 struct strings patterns);
 /* The newest earlier build that compiled some of the same files. */
-struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after,
-                                    const struct thresholds *thresholds);
+struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after);

@@ -31,6 +31,11 @@ const char *phase_name(enum phase phase)
     return names.items[phase];
 }
 
+const char *phase_column(const char *name)
+{
+    return text_format("%s_s", text_replace(name, "++", ""));
+}
+
 /* clang is driver and compiler in one: it starts no child for a single job. */
 static enum phase phase_of_clang(const char *name, const struct strings *arguments)
 {

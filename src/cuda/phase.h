@@ -20,6 +20,8 @@ enum phase {
 };
 
 const char *phase_name(enum phase phase);
+/* The key of the column for a phase's seconds: "cudafe_s" for "cudafe++". */
+const char *phase_column(const char *name);
 /* PHASE_OTHER for an unknown program, and for a driver, whose children do the work. */
 enum phase phase_of(const char *program, const struct strings *arguments, bool has_children);
 /* The architecture that a step works for, or NULL. */

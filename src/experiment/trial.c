@@ -65,8 +65,7 @@ static void add_row(struct table *table, const char *name, const struct tally *t
                             over_kernels(kernels, "code_bytes", true), as_text(tally->last.toolkit),
                             as_text(tally->last.flag_summary)));
     for (size_t i = 0; i < COUNT_OF(phases); i++)
-        *table_cell(table, table->rows.count - 1,
-                    text_format("%s_s", text_replace(phases[i], "++", ""))) =
+        *table_cell(table, table->rows.count - 1, phase_column(phases[i])) =
             as_real(samples_range(&tally->by_phase[i]).middle);
 }
 
