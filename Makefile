@@ -11,11 +11,13 @@ OWN_CFLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -I. -Isrc -I$(BUILD)/
 COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_EXACT
 
+SUITES = $(filter-out quick,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.bats))))))
 TOOL = $(BUILD)/nvcc-trace
 PROBE = $(BUILD)/libnvcc-trace-probe.so
 LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c) shims/programs.c shims/loadable.c)
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
-EMBEDDED = $(patsubst %,$(BUILD)/%.h,$(wildcard src/*/*.sql src/*/*.yaml)) $(BUILD)/src/schema.sql.h
+WHOLE_FILES = yaml html css js txt
+EMBEDDED = $(patsubst %,$(BUILD)/%.h,$(wildcard $(addprefix src/*/*.,sql $(WHOLE_FILES)))) $(BUILD)/src/schema.sql.h
 
 all: $(TOOL) $(PROBE)
 
@@ -37,9 +39,9 @@ $(BUILD)/%.sql.h: %.sql scripts/embed.awk
 	@mkdir -p $(@D)
 	awk -f scripts/embed.awk $< >$@
 
-$(BUILD)/%.yaml.h: %.yaml scripts/embed.awk
+$(filter-out %.sql.h,$(EMBEDDED)): $(BUILD)/%.h: % scripts/embed.awk
 	@mkdir -p $(@D)
-	awk -v name=$(notdir $*)_yaml -f scripts/embed.awk $< >$@
+	awk -v name=$(subst .,_,$(<F)) -f scripts/embed.awk $< >$@
 
 $(BUILD)/src/schema.sql.h: schema.sql scripts/embed.awk
 	@mkdir -p $(@D)
@@ -65,7 +67,7 @@ test:
 	@$(MAKE) -s -j"$$(nproc)" all unit-tests
 	@tests/run quick
 
-test-builds test-faults test-toolkits: test-%:
+$(addprefix test-,$(SUITES)): test-%:
 	@scripts/install-missing $*
 	@$(MAKE) -s -j"$$(nproc)" all
 	@tests/run $*
@@ -83,6 +85,6 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
-.PHONY: all unit-tests demo test test-builds test-faults test-toolkits bench lint clean
+.PHONY: all unit-tests demo test $(addprefix test-,$(SUITES)) bench lint clean
 .SECONDARY: $(EMBEDDED)
 .DELETE_ON_ERROR:

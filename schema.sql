@@ -193,6 +193,24 @@ CREATE TABLE problem (
     PRIMARY KEY (call_id, code)
 ) WITHOUT ROWID;
 
+-- One run of a reference kernel by `validate`. A build is one toolkit with one variant of the flags.
+CREATE TABLE timing (
+    build_id TEXT NOT NULL,
+    workload TEXT NOT NULL, -- the program
+    name TEXT NOT NULL,     -- what it measured
+    round INTEGER NOT NULL,
+    started_at REAL NOT NULL,
+    passed INTEGER NOT NULL, -- its result was right
+    time_s REAL,
+    rate REAL,
+    rate_unit TEXT,
+    gpu TEXT,
+    driver TEXT,
+    sm_mhz INTEGER,
+    memory_mhz INTEGER,
+    PRIMARY KEY (build_id, workload, name, round)
+) WITHOUT ROWID;
+
 CREATE VIEW builds AS
 SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
        exit_status, jobs
@@ -236,3 +254,8 @@ JOIN kernel ON set_id = kernel_set JOIN string ON string.id = name_id;
 CREATE VIEW flags AS
 SELECT call.id AS call_id, spelling AS flag, origin
 FROM call JOIN flag ON set_id = flag_set;
+
+CREATE VIEW timings AS
+SELECT build_id, workload, name, round, started_at, passed, time_s, rate, rate_unit, gpu, driver,
+       sm_mhz, memory_mhz
+FROM timing;

@@ -8,8 +8,8 @@ function begin(new_name) {
 }
 
 BEGIN { if (name) begin(name) }
-/^-- name: / { begin("sql_" $3); next }
-/^--/ || !open { next }
+!name && /^-- name: / { begin("sql_" $3); next }
+(!name && /^--/) || !open { next }
 {
     line = ""
     for (i = 1; i <= length($0); i++) {

@@ -22,4 +22,5 @@ INSERT OR IGNORE INTO main.header SELECT * FROM other.header;
 INSERT OR IGNORE INTO main.kernel SELECT * FROM other.kernel;
 INSERT OR IGNORE INTO main.program_version SELECT * FROM other.program_version;
 INSERT OR IGNORE INTO main.problem SELECT * FROM other.problem;
+INSERT OR IGNORE INTO main.timing SELECT * FROM other.timing;
 COMMIT;
