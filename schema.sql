@@ -67,7 +67,9 @@ CREATE TABLE call (
     load REAL,              -- this and the rest: the machine as the call started
     available_bytes INTEGER,
     cpu_pressure REAL,      -- percent of ten seconds in which some task waited
-    memory_pressure REAL
+    memory_pressure REAL,
+    host_id INTEGER,        -- with ci_id, which of a build's machines and jobs made the call
+    ci_id INTEGER
 );
 CREATE INDEX call_by_build ON call (build_id);
 
@@ -213,8 +215,28 @@ CREATE TABLE timing (
 
 CREATE VIEW builds AS
 SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
-       exit_status, jobs
-FROM build;
+       exit_status, jobs, root, cores, memory_bytes, ci_system,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_JOB')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_JOB_NAME')
+           WHEN 'buildkite' THEN coalesce(json_extract(ci, '$.BUILDKITE_LABEL'), json_extract(ci, '$.BUILDKITE_JOB_ID'))
+           WHEN 'jenkins' THEN json_extract(ci, '$.JOB_NAME') END AS ci_job,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_RUN_ID')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_PIPELINE_ID')
+           WHEN 'buildkite' THEN json_extract(ci, '$.BUILDKITE_BUILD_ID')
+           WHEN 'jenkins' THEN json_extract(ci, '$.BUILD_NUMBER') END AS ci_run,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_SERVER_URL') || '/' || json_extract(ci, '$.GITHUB_REPOSITORY')
+                              || '/actions/runs/' || json_extract(ci, '$.GITHUB_RUN_ID')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_JOB_URL')
+           WHEN 'buildkite' THEN json_extract(ci, '$.BUILDKITE_BUILD_URL')
+           WHEN 'jenkins' THEN json_extract(ci, '$.BUILD_URL') END AS ci_url
+FROM (SELECT *, CASE WHEN json_extract(ci, '$.GITHUB_RUN_ID') NOT NULL THEN 'github'
+                     WHEN coalesce(json_extract(ci, '$.CI_JOB_ID'), json_extract(ci, '$.CI_PIPELINE_ID')) NOT NULL THEN 'gitlab'
+                     WHEN json_extract(ci, '$.BUILDKITE_BUILD_ID') NOT NULL THEN 'buildkite'
+                     WHEN json_extract(ci, '$.BUILD_NUMBER') NOT NULL THEN 'jenkins' END AS ci_system
+      FROM build);
 
 CREATE VIEW calls AS
 SELECT id, build_id, kind,
@@ -230,7 +252,7 @@ SELECT id, build_id, kind,
        host_opt, ptxas_opt, maxrregcount, fast_math, archs, driver, cache,
        (SELECT version FROM component WHERE set_id = component_set AND role = 'host')
            AS host_compiler,
-       load, available_bytes
+       load, available_bytes, waited_s, (SELECT text FROM string WHERE id = host_id) AS host
 FROM call;
 
 CREATE VIEW units AS

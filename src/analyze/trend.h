@@ -6,7 +6,7 @@
 
 struct trend_request {
     const char *build_id;    /* the newest build to include */
-    struct strings patterns; /* only the sources that match one of these; may be empty */
+    struct strings patterns; /* from scope_patterns: only these sources; may be empty */
     int64_t limit;           /* of builds; may be UNKNOWN */
 };
 
@@ -18,6 +18,8 @@ struct trend_request {
  *               can stand beside a full build
  *   toolkit     its versions, joined by commas
  *   changes     of toolkit and flags since the row before, for people; NULL if there are none
+ *   moved_file, moved_change_s  the file whose time changed most in this build
+ *   may_differ  0 if this build did the very same work as before, at the same commit
  *   step_change_s  where total_s moved past noise and stayed, by how much; else NULL */
 struct table *trend_collect(struct db *db, const struct trend_request *request);
 /* `subject` completes "The compile time of ...". */

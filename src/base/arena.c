@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef ARENA_EXACT
 /* A block for each request lets AddressSanitizer see every overrun. */
@@ -17,7 +18,7 @@ struct block {
 
 static struct block *blocks;
 static char *unused;
-static size_t unused_size;
+static size_t unused_size, keeps;
 
 static char *new_block(size_t size)
 {
@@ -40,4 +41,35 @@ void *arena_alloc(size_t size)
     }
     unused_size -= size;
     return unused + unused_size;
+}
+
+struct arena_mark arena_mark(void)
+{
+    /* Otherwise every round of a loop could start and free a block. */
+    if (unused_size + 1 <= BLOCK_SIZE / 4) {
+        unused = new_block(BLOCK_SIZE);
+        unused_size = BLOCK_SIZE;
+    }
+    return (struct arena_mark){blocks, unused, unused_size, keeps};
+}
+
+void arena_release(struct arena_mark mark)
+{
+    if (mark.keeps != keeps)
+        return;
+    size_t untouched = unused == mark.unused ? unused_size : 0;
+    if (mark.unused)
+        memset(mark.unused + untouched, 0, mark.unused_size - untouched);
+    while (blocks != mark.blocks) {
+        struct block *previous = blocks->previous;
+        free(blocks);
+        blocks = previous;
+    }
+    unused = mark.unused;
+    unused_size = mark.unused_size;
+}
+
+void arena_keep(void)
+{
+    keeps++;
 }

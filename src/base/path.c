@@ -52,7 +52,7 @@ const char *path_cwd(void)
 {
     static const char *cwd;
     if (!cwd)
-        cwd = adopt(getcwd(NULL, 0));
+        cwd = getcwd(NULL, 0);
     return cwd && cwd[0] == '/' ? cwd : "/";
 }
 

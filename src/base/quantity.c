@@ -20,6 +20,8 @@ static const struct scale time_scales[] = {
     {"m min mins minute minutes", 60},
     {"h hr hrs hour hours", 3600},
     {"d day days", 86400},
+    {"w week weeks", 7 * 86400},
+    {"y year years", 365 * 86400},
     {0},
 };
 

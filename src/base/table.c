@@ -88,6 +88,19 @@ struct table *table_head(const struct table *table, size_t count)
     return head;
 }
 
+struct table *table_known_cells(const struct table *table, const char *keys)
+{
+    struct strings wanted = strings_split(keys, " ");
+    struct table *known = table_new("");
+    struct value *cells = *LIST_ADD(&known->rows) = new_row(wanted.count, NO_VALUES);
+    FOR_EACH (key, &wanted)
+        if (table_cell(table, 0, *key)->type) {
+            cells[known->keys.count] = *table_cell(table, 0, *key);
+            strings_add(&known->keys, *key);
+        }
+    return known;
+}
+
 enum unit_of_measure table_unit(const char *key)
 {
     if (text_ends(key, "change_s"))

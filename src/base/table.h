@@ -38,6 +38,8 @@ double table_number(const struct table *table, size_t row, const char *key);
 void table_sort(struct table *table, const char *key);
 /* The first `count` rows, which stay shared. */
 struct table *table_head(const struct table *table, size_t count);
+/* The first row, in those of the space-separated `keys` where it is not NULL. */
+struct table *table_known_cells(const struct table *table, const char *keys);
 enum unit_of_measure table_unit(const char *key);
 
 #define FOR_EACH_ROW(row, table) for (size_t row = 0; (row) < (table)->rows.count; (row)++)

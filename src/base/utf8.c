@@ -66,3 +66,16 @@ size_t utf8_width(const char *text)
         width += character_width(utf8_next(&text));
     return width;
 }
+
+const char *utf8_valid(const char *text)
+{
+    struct buffer valid = {0};
+    while (*text) {
+        const char *start = text;
+        if (utf8_next(&text) == UTF8_INVALID)
+            buffer_add(&valid, "\xef\xbf\xbd");
+        else
+            buffer_add_n(&valid, start, (size_t)(text - start));
+    }
+    return buffer_text(&valid);
+}

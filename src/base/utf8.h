@@ -10,5 +10,7 @@ enum { UTF8_INVALID = -1 };
 int32_t utf8_next(const char **text);
 /* `text` with control characters and invalid bytes spelled as \xNN, safe to show on a terminal. */
 const char *utf8_printable(const char *text);
+/* `text` with each invalid byte replaced by U+FFFD. */
+const char *utf8_valid(const char *text);
 /* The columns that printable text takes on a terminal. */
 size_t utf8_width(const char *text);

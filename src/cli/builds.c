@@ -11,10 +11,7 @@ static int builds(const struct arguments *arguments)
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     int64_t limit = reader_limit(&reader, arguments, USUAL_ROWS);
     reader_open(&reader, arguments);
-    const char *name = arguments_value(arguments, "--build", NULL), *error = NULL;
-    const char *id = name ? scope_find_build(reader.db, name, &error) : NULL;
-    if (error && !reader.db->error)
-        cli_fail("%s", error);
+    const char *id = reader_build(&reader, arguments);
     if (!builds_report(&reader.document, reader.db, id, limit,
                        arguments_value(arguments, "--all", NULL)))
         reader_say_how_to_record(&reader);

@@ -36,12 +36,11 @@ static bool saw_nothing(const struct reader *reader, size_t unjudged)
 static void compare_with_baseline(struct reader *reader, const struct arguments *arguments,
                                   struct inquiry *inquiry)
 {
-    struct snapshot before = sides_open(reader, arguments_value(arguments, "--baseline", NULL));
-    struct snapshot after =
-        sides_open_part(reader, arguments_value(arguments, "--build", "last"), arguments->operands);
-    if (text_equal(before.id, after.id))
-        cli_fail("the baseline is the build under test, %s; name an earlier one, such as last~1",
-                 after.description);
+    struct snapshot after = sides_open_part(
+        reader, (struct scope_request){.build = arguments_value(arguments, "--build", "last"),
+                                       .patterns = arguments->operands});
+    struct snapshot before =
+        sides_open_baseline(reader, arguments_value(arguments, "--baseline", NULL), &after);
     struct comparison comparison = comparison_make(&before, &after, &inquiry->config->regressions);
     if (!comparison.pairs.count)
         cli_fail("%s and the baseline, %s, have no compiled file in common", after.description,

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/quantity.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
 
@@ -8,10 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_BARE_SIZE = 65536 };
+
 const struct cli_command *const cli_commands[] = {
-    &command_run,   &command_report, &command_builds,  &command_show, &command_doctor,
-    &command_check, &command_diff,   &command_explain, &command_try,  &command_repro,
-    &command_time,  &command_config, &command_version, &command_help, NULL,
+    &command_run,     &command_report,  &command_builds,
+    &command_show,    &command_doctor,  &command_check,
+    &command_diff,    &command_explain, &command_try,
+    &command_repro,   &command_time,    &command_export,
+    &command_merge,   &command_prune,   &command_config,
+    &command_version, &command_help,    NULL,
 };
 
 _Noreturn void cli_fail(const char *format, ...)
@@ -130,6 +136,19 @@ int64_t arguments_count(const struct arguments *arguments, const char *name, int
     if (text && (!text_to_count(text, &count) || count < 1))
         cli_fail("%s needs a whole number above 0, not '%s'", name, text);
     return count;
+}
+
+int64_t arguments_bytes(const struct arguments *arguments, const char *name, int64_t otherwise)
+{
+    const char *text = arguments_value(arguments, name, NULL);
+    double bytes;
+    if (!text)
+        return otherwise;
+    /* Nobody means 500 bytes by "500", and acting on that would do harm. */
+    bool is_bare = !text[strspn(text, "0123456789. ")];
+    if (!quantity_parse_bytes(text, &bytes) || bytes < (is_bare ? LEAST_BARE_SIZE : 1))
+        cli_fail("%s needs a size with its unit, such as 500MB or 16GiB, not '%s'", name, text);
+    return (int64_t)bytes;
 }
 
 const char *arguments_choice(const struct arguments *arguments, const char *name,

@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_WRONG_USE = 2 };
+/* Work on a whole database of this size takes long enough to need a word of progress. */
+enum { CLI_LARGE_BYTES = 100 * 1024 * 1024 };
 
 struct cli_option {
     const char *name;
@@ -31,7 +33,8 @@ struct cli_command {
 
 extern const struct cli_command command_run, command_report, command_builds, command_show,
     command_doctor, command_check, command_diff, command_explain, command_try, command_repro,
-    command_time, command_config, command_version, command_help;
+    command_time, command_export, command_merge, command_prune, command_config, command_version,
+    command_help;
 /* Ends with NULL. */
 extern const struct cli_command *const cli_commands[];
 
@@ -52,6 +55,8 @@ const char *arguments_value(const struct arguments *arguments, const char *name,
 struct strings arguments_values(const struct arguments *arguments, const char *name);
 /* Fails unless the value is a number above 0. */
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise);
+/* Fails unless the value is a size with a unit. */
+int64_t arguments_bytes(const struct arguments *arguments, const char *name, int64_t otherwise);
 /* The value in lower case. Fails unless it is among the space-separated `choices`. */
 const char *arguments_choice(const struct arguments *arguments, const char *name,
                              const char *choices, const char *otherwise);

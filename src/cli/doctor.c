@@ -9,17 +9,19 @@
 
 #include <stdlib.h>
 
+enum { LARGE_DATABASE = 500 * 1000 * 1000 };
+
 /* The machine can be judged whatever state the database is in. */
 static void read_records(struct reader *reader, const struct arguments *arguments)
 {
-    struct table *about = table_new("path size_bytes error");
+    struct table *about = table_new("path size_bytes error is_large");
     if (arguments_value(arguments, "--db", NULL) && !file_exists(reader->path))
         reader_open(reader, arguments);
     else
         reader->db = store_open_for_reading(reader->path);
     const char *error = reader->db->error ? store_explain_error(reader->db, reader->path) : NULL;
-    table_add(about,
-              VALUES(as_text(reader->path), as_count(file_size(reader->path)), as_text(error)));
+    table_add(about, VALUES(as_text(reader->path), as_count(file_size(reader->path)),
+                            as_text(error), as_count(file_size(reader->path) > LARGE_DATABASE)));
     document_add_object(&reader->document, "database", about);
     if (error) {
         document_say(&reader->document, "Database: %s.", error);
@@ -29,6 +31,10 @@ static void read_records(struct reader *reader, const struct arguments *argument
     if (file_size(reader->path) > 0)
         document_say(&reader->document, "Database: %s, %s.", reader->path,
                      quantity_bytes((double)file_size(reader->path)));
+    if (file_size(reader->path) > LARGE_DATABASE)
+        document_say(&reader->document,
+                     "The database has grown large. Nothing is deleted unasked; see what "
+                     "'nvcc-trace prune --older-than 90d --dry-run' would free.");
     reader_select(reader, arguments, (struct scope_request){0});
     reader_describe_scope(reader);
 }

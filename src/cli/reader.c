@@ -19,6 +19,11 @@ static const struct {
     {"github", render_github, FINDINGS_FORMATS}, {"sarif", render_sarif, FINDINGS_FORMATS},
 };
 
+const char *reader_path(const struct arguments *arguments)
+{
+    return path_join(path_cwd(), arguments_value(arguments, "--db", store_default_path()));
+}
+
 struct reader reader_start(const struct arguments *arguments, enum reader_formats formats)
 {
     struct strings names = {0};
@@ -26,11 +31,11 @@ struct reader reader_start(const struct arguments *arguments, enum reader_format
         if (renderers[i].among <= formats)
             strings_add(&names, renderers[i].name);
     return (struct reader){
-        .path = path_join(path_cwd(), arguments_value(arguments, "--db", store_default_path())),
+        .path = reader_path(arguments),
         .format = arguments_choice(arguments, "--format", strings_join(&names, " "), "text")};
 }
 
-static void fail_on_error(const struct reader *reader)
+void reader_fail_on_error(const struct reader *reader)
 {
     if (reader->db && reader->db->error)
         cli_fail("%s", store_explain_error(reader->db, reader->path));
@@ -42,7 +47,7 @@ void reader_open(struct reader *reader, const struct arguments *arguments)
         !spool_list(reader->path).count)
         cli_fail("there is no database at %s; nothing was recorded there", reader->path);
     reader->db = store_open_for_reading(reader->path);
-    fail_on_error(reader);
+    reader_fail_on_error(reader);
 }
 
 void reader_select(struct reader *reader, const struct arguments *arguments,
@@ -50,9 +55,19 @@ void reader_select(struct reader *reader, const struct arguments *arguments,
 {
     request.build = arguments_value(arguments, "--build", NULL);
     reader->scope = scope_select(reader->db, &request);
-    fail_on_error(reader);
+    reader_fail_on_error(reader);
     if (reader->scope.error)
         cli_fail("%s", reader->scope.error);
+}
+
+const char *reader_build(struct reader *reader, const struct arguments *arguments)
+{
+    const char *name = arguments_value(arguments, "--build", NULL), *error = NULL;
+    const char *id = name ? scope_find_build(reader->db, name, &error) : NULL;
+    reader_fail_on_error(reader);
+    if (error)
+        cli_fail("%s", error);
+    return id;
 }
 
 int64_t reader_limit(const struct reader *reader, const struct arguments *arguments, int64_t usual)
@@ -101,7 +116,7 @@ struct config reader_config(struct reader *reader, bool needed)
 
 void reader_finish(struct reader *reader)
 {
-    fail_on_error(reader);
+    reader_fail_on_error(reader);
     /* A slow pipe must not keep the database open. */
     if (reader->db)
         db_close(reader->db);

@@ -4,15 +4,16 @@
 #include "base/document.h"
 #include "cli/cli.h"
 #include "config/config.h"
+#include "store/mask.h"
 #include "store/scope.h"
 
 #define OPTION_DB                                                                        \
     {                                                                                    \
         "--db", "FILE", "the database to read, in place of NVCC_TRACE_DB or the default" \
     }
-#define OPTION_BUILD                                                    \
-    {                                                                   \
-        "--build", "BUILD", "one build: an id, a label, last or last~N" \
+#define OPTION_BUILD                                                                        \
+    {                                                                                       \
+        "--build", "BUILD", "one build: an id, a label, a branch, a commit, last or last~N" \
     }
 #define OPTION_FORMAT                                       \
     {                                                       \
@@ -27,11 +28,14 @@ enum reader_formats { PLAIN_FORMATS, FINDINGS_FORMATS };
 
 struct reader {
     const char *path, *format;
+    enum masking masking; /* of the sides of a comparison */
     struct db *db;
     struct scope scope;
     struct document document;
 };
 
+/* --db, or the default. */
+const char *reader_path(const struct arguments *arguments);
 /* Checks --format. Nothing is opened yet. */
 struct reader reader_start(const struct arguments *arguments, enum reader_formats formats);
 /* Fails if the database cannot be read, or --db names no file. */
@@ -39,6 +43,8 @@ void reader_open(struct reader *reader, const struct arguments *arguments);
 /* Chooses the scope from --build and `request`. Fails if there is no such build. */
 void reader_select(struct reader *reader, const struct arguments *arguments,
                    struct scope_request request);
+/* The id that --build stands for, or NULL without the option. Fails if there is no such build. */
+const char *reader_build(struct reader *reader, const struct arguments *arguments);
 /* The value of --slowest or --limit. Without one, people get `usual` rows and programs all. */
 int64_t reader_limit(const struct reader *reader, const struct arguments *arguments, int64_t usual);
 /* Says what the scope covers and lacks, or how to record a build if there is none. */
@@ -46,5 +52,6 @@ void reader_describe_scope(struct reader *reader);
 void reader_say_how_to_record(struct reader *reader);
 /* A broken config is a failure if `needed`; otherwise it is mentioned and the defaults hold. */
 struct config reader_config(struct reader *reader, bool needed);
+void reader_fail_on_error(const struct reader *reader);
 /* Prints the document, or fails if the database could not be read. */
 void reader_finish(struct reader *reader);

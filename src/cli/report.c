@@ -2,6 +2,7 @@
 #include "analyze/headers.h"
 #include "analyze/kernels.h"
 #include "analyze/times.h"
+#include "analyze/trend.h"
 #include "cli/reader.h"
 #include "cuda/phase.h"
 
@@ -35,9 +36,35 @@ static struct ranking ranking_of(const struct reader *reader, const struct argum
     return ranking;
 }
 
+static int report_trend(struct reader *reader, const struct arguments *arguments)
+{
+    FOR_EACH (name, &arguments->names)
+        if (text_among(*name, "--by --sort --kernels --headers --each"))
+            cli_fail("--trend does not go with %s", *name);
+    struct trend_request request = {.limit = reader_limit(reader, arguments, USUAL_ROWS),
+                                    .patterns = scope_patterns(&arguments->operands)};
+    reader_open(reader, arguments);
+    request.build_id = reader_build(reader, arguments);
+    request.build_id = request.build_id ? request.build_id : scope_last_build_here(reader->db);
+    struct table *trend = trend_collect(reader->db, &request);
+    const char *subject =
+        arguments->operands.count ? strings_join(&arguments->operands, ", ") : "the project";
+    reader_fail_on_error(reader);
+    if (request.build_id && !trend->rows.count && arguments->operands.count)
+        cli_fail("no build of this project compiled %s; 'nvcc-trace report' lists its files",
+                 subject);
+    trend_report(&reader->document, trend, subject);
+    if (!request.build_id)
+        reader_say_how_to_record(reader);
+    reader_finish(reader);
+    return EXIT_SUCCESS;
+}
+
 static int report(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    if (arguments_value(arguments, "--trend", NULL))
+        return report_trend(&reader, arguments);
     struct ranking ranking = ranking_of(&reader, arguments);
     reader_open(&reader, arguments);
     reader_select(&reader, arguments, (struct scope_request){.patterns = arguments->operands});
@@ -70,6 +97,8 @@ const struct cli_command command_report = {
             {"--kernels", NULL,
              "rank kernels; --sort spills, registers, stack, shared, code or occupancy"},
             {"--headers", NULL, "rank headers by the preprocessed text that they bring"},
+            {"--trend", NULL,
+             "show the history of the project, or of each PATH, and where it stepped up"},
             {"--each", NULL, "with --kernels, give each instantiation of a template its own row"},
             OPTION_BUILD,
             OPTION_DB,

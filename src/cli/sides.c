@@ -4,14 +4,17 @@
 #include "base/path.h"
 #include "cli/sides.sql.h"
 #include "compare/comparison.h"
+#include "store/mask.h"
 #include "store/read.h"
 
 /* Each side has a connection of its own, since a connection has one scope. */
-static struct snapshot open_build(const char *path, const char *name, struct strings patterns)
+static struct snapshot open_build(const struct reader *reader, const char *path,
+                                  struct scope_request request)
 {
     struct db *db = store_open_for_reading(path);
-    struct scope scope =
-        scope_select(db, &(struct scope_request){.build = name, .patterns = patterns});
+    /* One side may come from an export, and its masked flag is not a changed flag. */
+    mask_in_connection(db, reader->masking);
+    struct scope scope = scope_select(db, &request);
     if (!db->error && scope.error)
         cli_fail("%s: %s", path_shown(path), scope.error);
     struct snapshot snapshot = snapshot_take(db, &scope);
@@ -22,25 +25,36 @@ static struct snapshot open_build(const char *path, const char *name, struct str
 
 struct snapshot sides_open(const struct reader *reader, const char *name)
 {
-    return sides_open_part(reader, name, (struct strings){0});
+    return sides_open_part(reader, (struct scope_request){.build = name});
 }
 
-struct snapshot sides_open_part(const struct reader *reader, const char *name,
-                                struct strings patterns)
+struct snapshot sides_open_part(const struct reader *reader, struct scope_request request)
 {
+    const char *name = request.build;
     bool is_database = text_starts(file_read(name, 16).data, "SQLite format 3");
     if (!is_database && text_among(path_suffix(name), ".db .sqlite .sqlite3"))
         cli_fail("%s %s", name, file_exists(name) ? "is not a database" : "does not exist");
-    return is_database ? open_build(path_absolute(name), "last", patterns)
-                       : open_build(reader->path, name, patterns);
+    request.build = is_database ? "last" : name;
+    return open_build(reader, is_database ? path_absolute(name) : reader->path, request);
 }
 
-struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after)
+struct snapshot sides_open_baseline(const struct reader *reader, const char *name,
+                                    const struct snapshot *after)
+{
+    struct snapshot before =
+        sides_open_part(reader, (struct scope_request){.build = name, .avoided_build = after->id});
+    if (text_equal(before.id, after->id))
+        cli_fail("the baseline is the build under test, %s; name an earlier one, such as last~1",
+                 after->description);
+    return before;
+}
+
+struct snapshot sides_find_previous(const struct reader *reader, const struct snapshot *after)
 {
     struct table *builds = db_query(after->db, sql_earlier_builds, VALUES(as_text(after->id)));
     FOR_EACH_ROW (row, builds) {
-        struct snapshot before =
-            open_build(reader->path, table_text(builds, row, "id"), (struct strings){0});
+        struct snapshot before = open_build(
+            reader, reader->path, (struct scope_request){.build = table_text(builds, row, "id")});
         struct comparison comparison = {.before = &before, .after = after};
         pairing_match(&comparison);
         FOR_EACH (pair, &comparison.pairs)
@@ -48,7 +62,15 @@ struct snapshot sides_open_previous(const struct reader *reader, const struct sn
                 return before;
         db_close(before.db);
     }
-    cli_fail("no earlier build compiled any file of %s; build again, or name two builds from "
-             "'nvcc-trace builds'",
-             after->description);
+    return (struct snapshot){0};
+}
+
+struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after)
+{
+    struct snapshot before = sides_find_previous(reader, after);
+    if (!before.db)
+        cli_fail("no earlier build compiled any file of %s; build again, or name two builds from "
+                 "'nvcc-trace builds'",
+                 after->description);
+    return before;
 }

@@ -6,8 +6,11 @@
 
 /* `name` is a build in the reader's database, or a database file, for its last build. */
 struct snapshot sides_open(const struct reader *reader, const char *name);
-/* The same, for the files that match `patterns`, if there are any. */
-struct snapshot sides_open_part(const struct reader *reader, const char *name,
-                                struct strings patterns);
-/* The newest earlier build that compiled some of the same files. */
+/* The same, with the build and the patterns of `request`. */
+struct snapshot sides_open_part(const struct reader *reader, struct scope_request request);
+/* A label or a branch stands for its newest build other than `after`. */
+struct snapshot sides_open_baseline(const struct reader *reader, const char *name,
+                                    const struct snapshot *after);
+/* The newest earlier build that compiled some of the same files. Its `db` is NULL if none did. */
+struct snapshot sides_find_previous(const struct reader *reader, const struct snapshot *after);
 struct snapshot sides_open_previous(const struct reader *reader, const struct snapshot *after);

@@ -1,3 +1,4 @@
+#include "base/utf8.h"
 #include "render/cells.h"
 #include "render/render.h"
 
@@ -5,8 +6,10 @@
 
 static const char *csv_text(const char *text)
 {
-    /* A spreadsheet would run these as formulas. */
-    if (*text && strchr("=+-@\t\r", *text))
+    text = utf8_valid(text);
+    /* A spreadsheet would run these as formulas, even after blanks. */
+    char first = text[strspn(text, " \n")];
+    if (first && strchr("=+-@\t\r", first))
         text = text_format("'%s", text);
     return strpbrk(text, ",\"\r\n") ? text_format("\"%s\"", text_replace(text, "\"", "\"\""))
                                     : text;
@@ -18,14 +21,19 @@ static const char *csv_value(struct value value)
     return number ? number : csv_text(value.text ? value.text : "");
 }
 
+void render_csv_rows(const struct table *table, FILE *out)
+{
+    FOR_EACH_ROW (row, table)
+        for (size_t i = 0; i < table->keys.count; i++)
+            (void)fprintf(out, "%s%c", csv_value(table->rows.items[row][i]),
+                          i + 1 < table->keys.count ? ',' : '\n');
+}
+
 void render_csv(const struct document *document, FILE *out)
 {
     const struct table *table = document->main_table;
     if (!table)
         return;
     (void)fprintf(out, "%s\n", strings_join(&table->keys, ","));
-    FOR_EACH_ROW (row, table)
-        for (size_t i = 0; i < table->keys.count; i++)
-            (void)fprintf(out, "%s%c", csv_value(table->rows.items[row][i]),
-                          i + 1 < table->keys.count ? ',' : '\n');
+    render_csv_rows(table, out);
 }

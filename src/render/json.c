@@ -12,12 +12,17 @@ static const char *json_value(const char *key, struct value value)
     return cells_exact_number(value) ? cells_exact_number(value) : json_string(value.text);
 }
 
-static void write_object(const struct table *table, size_t row, FILE *out)
+void render_json_members(const struct table *table, size_t row, FILE *out)
 {
-    (void)fputc('{', out);
     for (size_t i = 0; row < table->rows.count && i < table->keys.count; i++)
         (void)fprintf(out, "%s%s: %s", i ? ", " : "", json_string(table->keys.items[i]),
                       json_value(table->keys.items[i], table->rows.items[row][i]));
+}
+
+static void write_object(const struct table *table, size_t row, FILE *out)
+{
+    (void)fputc('{', out);
+    render_json_members(table, row, out);
     (void)fputc('}', out);
 }
 

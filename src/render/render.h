@@ -7,6 +7,9 @@
 
 void render_text(const struct document *document, FILE *out);
 void render_json(const struct document *document, FILE *out);
+/* What stands between the braces of one row. */
+void render_json_members(const struct table *table, size_t row, FILE *out);
+void render_csv_rows(const struct table *table, FILE *out);
 /* The main table alone. */
 void render_csv(const struct document *document, FILE *out);
 void render_markdown(const struct document *document, FILE *out);

@@ -16,6 +16,7 @@ void db_fail(struct db *db, int code, const char *message)
         return;
     db->error = message;
     db->error_code = code;
+    arena_keep();
 }
 
 void db_forget_error(struct db *db)
@@ -34,7 +35,8 @@ static bool check(struct db *db, int result)
 struct db *db_open(const char *path, int flags, int wait_ms)
 {
     struct db *db = arena_alloc(sizeof *db);
-    if (check(db, sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL)))
+    if (check(db, sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI,
+                                  NULL)))
         sqlite3_busy_timeout(db->handle, wait_ms);
     return db;
 }
@@ -75,18 +77,30 @@ static struct value read_cell(sqlite3_stmt *statement, int column)
                           .real = sqlite3_column_double(statement, column)};
 }
 
-static struct table *read_rows(struct db *db, sqlite3_stmt *statement)
+static struct table *read_columns(sqlite3_stmt *statement)
 {
     struct table *table = table_new("");
-    int columns = sqlite3_column_count(statement), result;
-    for (int i = 0; i < columns; i++)
+    for (int i = 0; i < sqlite3_column_count(statement); i++)
         strings_add(&table->keys, text_copy(sqlite3_column_name(statement, i)));
-    while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
-        table_add(table, NO_VALUES);
-        for (int i = 0; i < columns; i++)
-            table->rows.items[table->rows.count - 1][i] = read_cell(statement, i);
-    }
-    check(db, result);
+    return table;
+}
+
+static bool read_row(struct db *db, sqlite3_stmt *statement, struct table *table)
+{
+    int result = sqlite3_step(statement);
+    if (!check(db, result) || result != SQLITE_ROW)
+        return false;
+    table_add(table, NO_VALUES);
+    for (size_t i = 0; i < table->keys.count; i++)
+        table->rows.items[table->rows.count - 1][i] = read_cell(statement, (int)i);
+    return true;
+}
+
+static struct table *read_rows(struct db *db, sqlite3_stmt *statement)
+{
+    struct table *table = read_columns(statement);
+    while (read_row(db, statement, table))
+        continue;
     return table;
 }
 
@@ -118,6 +132,7 @@ static sqlite3_stmt *prepare_once(struct db *db, const char *sql)
     sqlite3_stmt *statement = NULL;
     if (check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL)))
         *LIST_ADD(&db->prepared) = (struct prepared){sql, statement};
+    arena_keep();
     return statement;
 }
 
@@ -129,6 +144,37 @@ void db_repeat(struct db *db, const char *sql, struct values parameters)
     bind(statement, parameters);
     check(db, sqlite3_step(statement));
     sqlite3_reset(statement);
+}
+
+void db_each(struct db *db, const char *sql, struct values parameters,
+             void (*visit)(const struct table *row, void *context), void *context)
+{
+    sqlite3_stmt *statement = db->error ? NULL : prepare_once(db, sql);
+    if (!statement)
+        return;
+    bind(statement, parameters);
+    const struct table *columns = read_columns(statement);
+    for (bool has_row = true; has_row;) {
+        struct arena_mark mark = arena_mark();
+        struct table row = {.keys = columns->keys};
+        has_row = read_row(db, statement, &row);
+        if (has_row)
+            visit(&row, context);
+        arena_release(mark);
+    }
+    sqlite3_reset(statement);
+}
+
+struct db *db_copy(struct db *db)
+{
+    struct db *copy = db_open("", SQLITE_OPEN_READWRITE, 0);
+    sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", db->handle, "main");
+    int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (result != SQLITE_DONE)
+        db_fail(copy, result, sqlite3_errstr(result));
+    db_close(db);
+    return copy;
 }
 
 void db_run(struct db *db, const char *sql)

@@ -28,4 +28,10 @@ struct table *db_query(struct db *db, const char *sql, struct values parameters)
 struct value db_value(struct db *db, const char *sql, struct values parameters);
 /* Runs one statement, which is prepared only once for each `sql` pointer. */
 void db_repeat(struct db *db, const char *sql, struct values parameters);
+/* The same, with a table of one row for each of its results. Whatever `visit` allocates is freed
+ * after each, so it must not grow a list or a buffer that outlives it. */
+void db_each(struct db *db, const char *sql, struct values parameters,
+             void (*visit)(const struct table *row, void *context), void *context);
+/* Closes `db` and returns a copy, in a temporary file that only this connection can reach. */
+struct db *db_copy(struct db *db);
 void db_run(struct db *db, const char *sql);

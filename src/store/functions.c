@@ -1,8 +1,12 @@
 #include "store/functions.h"
 
+#include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/quantity.h"
+#include "base/secrets.h"
+#include "base/utf8.h"
 #include "cuda/demangle.h"
 #include "cuda/occupancy.h"
 #include "cuda/toolkit.h"
@@ -16,7 +20,7 @@ static const struct text_function {
 } text_functions[] = {
     {"folder", path_folder},         {"base_name", path_base},      {"shown", path_shown},
     {"release_of", toolkit_release}, {"demangled", demangle_short}, {"family", demangle_family},
-    {"brief", demangle_brief},
+    {"brief", demangle_brief},       {"masked", secrets_mask},      {"printable", utf8_printable},
 };
 
 /* From a number to its text for people. */
@@ -37,8 +41,10 @@ static const char *text_of(sqlite3_value *value)
 static void apply_to_text(sqlite3_context *context, int count, sqlite3_value **values)
 {
     const struct text_function *function = sqlite3_user_data(context);
+    struct arena_mark mark = arena_mark();
     if (count && text_of(values[0]))
         sqlite3_result_text(context, function->apply(text_of(values[0])), -1, SQLITE_TRANSIENT);
+    arena_release(mark);
 }
 
 static void apply_to_number(sqlite3_context *context, int count, sqlite3_value **values)
@@ -58,6 +64,21 @@ static void matches(sqlite3_context *context, int count, sqlite3_value **values)
 {
     sqlite3_result_int(context, count && text_of(values[1]) &&
                                     path_matches(text_of(values[0]), text_of(values[1])));
+}
+
+/* A path from the top of its checkout, which is the same on every machine. */
+static void relative(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    const char *path = text_of(values[0]), *root = text_of(values[count - 1]);
+    if (path && path_is_under(path, root))
+        path += strlen(root) + (path[strlen(root)] == '/');
+    sqlite3_result_text(context, path, -1, SQLITE_TRANSIENT);
+}
+
+static void hashed(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    if (count && text_of(values[0]))
+        sqlite3_result_int64(context, (int64_t)hash_text(0, text_of(values[0])));
 }
 
 static void shared_length(sqlite3_context *context, int count, sqlite3_value **values)
@@ -94,6 +115,8 @@ void store_add_functions(struct db *db)
         add(db, number_functions[i].name, 1, &number_functions[i], apply_to_number);
     add(db, "file_exists", 1, NULL, exists);
     add(db, "path_matches", 2, NULL, matches);
+    add(db, "relative", 2, NULL, relative);
+    add(db, "hashed", 1, NULL, hashed);
     add(db, "shared_length", 2, NULL, shared_length);
     add(db, "occupancy", 4, NULL, occupancy);
 }

@@ -1,15 +1,22 @@
 -- name: merge
 BEGIN IMMEDIATE;
+-- Where two machines describe one build, min and max choose alike in any order of merging.
 INSERT INTO main.build SELECT * FROM other.build WHERE true
 ON CONFLICT (id) DO UPDATE
 SET started_at = min(started_at, excluded.started_at), ended_at = max(ended_at, excluded.ended_at),
     has_work = max(has_work, excluded.has_work),
+    root = CASE WHEN (git_commit IS NULL, root) < (excluded.git_commit IS NULL, excluded.root)
+                THEN root ELSE excluded.root END,
     exit_status = coalesce(max(exit_status, excluded.exit_status), exit_status, excluded.exit_status),
-    argv = coalesce(argv, excluded.argv), jobs = coalesce(jobs, excluded.jobs),
-    root = CASE WHEN git_commit IS NULL AND excluded.git_commit IS NOT NULL
-                THEN excluded.root ELSE root END,
-    git_commit = coalesce(git_commit, excluded.git_commit),
-    git_branch = coalesce(git_branch, excluded.git_branch);
+    jobs = coalesce(max(jobs, excluded.jobs), jobs, excluded.jobs),
+    cores = coalesce(max(cores, excluded.cores), cores, excluded.cores),
+    memory_bytes = coalesce(max(memory_bytes, excluded.memory_bytes), memory_bytes, excluded.memory_bytes),
+    label = coalesce(min(label, excluded.label), label, excluded.label),
+    host = coalesce(min(host, excluded.host), host, excluded.host),
+    argv = coalesce(min(argv, excluded.argv), argv, excluded.argv),
+    git_commit = coalesce(min(git_commit, excluded.git_commit), git_commit, excluded.git_commit),
+    git_branch = coalesce(min(git_branch, excluded.git_branch), git_branch, excluded.git_branch),
+    ci = coalesce(min(ci, excluded.ci), ci, excluded.ci);
 INSERT OR IGNORE INTO main.string SELECT * FROM other.string;
 INSERT OR IGNORE INTO main.call SELECT * FROM other.call;
 INSERT OR IGNORE INTO main.target SELECT * FROM other.target;
@@ -24,3 +31,16 @@ INSERT OR IGNORE INTO main.program_version SELECT * FROM other.program_version;
 INSERT OR IGNORE INTO main.problem SELECT * FROM other.problem;
 INSERT OR IGNORE INTO main.timing SELECT * FROM other.timing;
 COMMIT;
+
+-- name: missing_parts
+SELECT 'a call lacks its build' FROM call WHERE build_id NOT IN (SELECT id FROM build)
+UNION ALL SELECT 'a file lacks its call' FROM unit WHERE call_id NOT IN (SELECT id FROM call)
+UNION ALL SELECT 'a file lacks its name' FROM unit WHERE target_id NOT IN (SELECT id FROM target)
+LIMIT 1;
+
+-- name: table_shapes
+SELECT group_concat(shape, ' ') FROM (
+    SELECT t.name || '.' || c.name AS shape FROM sqlite_master t, pragma_table_info(t.name) c
+    WHERE t.type = 'table' AND t.name IN ('build', 'string', 'call', 'target', 'unit', 'step', 'flag',
+          'component', 'input', 'header', 'kernel', 'program_version', 'problem', 'timing')
+    ORDER BY t.name, c.cid);

@@ -1,6 +1,7 @@
 #include "store/read.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/quantity.h"
 #include "store/format.h"
 #include "store/functions.h"
@@ -9,7 +10,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
-enum { READER_WAIT_MS = 5000, MERGE_WAIT_MS = 1000 };
+enum { MERGE_WAIT_MS = 1000 };
 
 static struct db *open_temporary(void)
 {
@@ -17,40 +18,37 @@ static struct db *open_temporary(void)
 }
 
 /* SQLite cannot read a WAL database in a read-only folder unless told that it will not change. */
-static struct db *open_unchanging(const char *path)
+static const char *unchanging(const char *path)
 {
     struct buffer uri = {0};
     for (const char *c = path; *c; c++)
         buffer_format(&uri, isalnum((unsigned char)*c) ? "%c" : "%%%02x", (unsigned char)*c);
-    return db_open(text_format("file:%s?immutable=1", buffer_text(&uri)),
-                   SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, 0);
+    return text_format("file:%s?immutable=1", buffer_text(&uri));
+}
+
+static bool has_log(const char *path)
+{
+    return file_size(text_format("%s-wal", path)) > 0;
+}
+
+const char *store_name_for_attaching(const char *path)
+{
+    bool is_writable = access(path, W_OK) == 0 && access(path_folder(path), W_OK) == 0;
+    return is_writable || has_log(path) ? path : unchanging(path);
 }
 
 static struct db *open_existing(const char *path)
 {
-    bool has_log = file_size(text_format("%s-wal", path)) > 0;
     /* This also keeps SQLite from leaving files that the database's owner could not write. */
-    if (access(path, W_OK) != 0 && !has_log)
-        return open_unchanging(path);
-    struct db *db = db_open(path, SQLITE_OPEN_READWRITE, READER_WAIT_MS);
+    if (access(path, W_OK) != 0 && !has_log(path))
+        return db_open(unchanging(path), SQLITE_OPEN_READONLY, 0);
+    struct db *db = db_open(path, SQLITE_OPEN_READWRITE, STORE_READER_WAIT_MS);
     store_check_format(db, "main");
-    if (has_log || (db->error_code != SQLITE_CANTOPEN && db->error_code != SQLITE_READONLY &&
-                    db->error_code != SQLITE_IOERR && db->error_code != SQLITE_FULL))
+    if (has_log(path) || (db->error_code != SQLITE_CANTOPEN && db->error_code != SQLITE_READONLY &&
+                          db->error_code != SQLITE_IOERR && db->error_code != SQLITE_FULL))
         return db;
     db_close(db);
-    return open_unchanging(path);
-}
-
-static struct db *copy_of(struct db *db)
-{
-    struct db *copy = open_temporary();
-    sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", db->handle, "main");
-    int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-    sqlite3_backup_finish(backup);
-    if (result != SQLITE_DONE)
-        db_fail(copy, result, sqlite3_errstr(result));
-    db_close(db);
-    return copy;
+    return db_open(unchanging(path), SQLITE_OPEN_READONLY, 0);
 }
 
 static bool take_in_for_good(const char *path, const struct strings *waiting)
@@ -72,7 +70,7 @@ struct db *store_open_for_reading(const char *path)
         db_fail(db, SQLITE_CANTOPEN, "it is not a regular file");
     bool has_tables = store_check_format(db, "main");
     if (!db->error && (waiting.count || !has_tables)) {
-        db = copy_of(db);
+        db = db_copy(db);
         store_create_tables(db);
         spool_take_in(db, &waiting, false);
     }

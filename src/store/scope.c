@@ -11,8 +11,10 @@
 
 static const char *unknown_build(struct db *db, const char *name)
 {
-    struct table *labels =
-        db_query(db, "SELECT DISTINCT label FROM build WHERE label NOT NULL", NO_VALUES);
+    struct table *labels = db_query(db,
+                                    "SELECT label FROM build WHERE label NOT NULL UNION SELECT "
+                                    "git_branch FROM build WHERE git_branch NOT NULL",
+                                    NO_VALUES);
     struct strings choices = {0};
     strings_add(&choices, "last");
     FOR_EACH_ROW (row, labels)
@@ -22,7 +24,8 @@ static const char *unknown_build(struct db *db, const char *name)
                        *hint ? hint : "; 'nvcc-trace builds' lists them");
 }
 
-const char *scope_find_build(struct db *db, const char *name, const char **error)
+static const char *find_build(struct db *db, const char *name, const char *avoided,
+                              const char **error)
 {
     long long back = 0;
     if (text_equal(name, "last") || text_to_count(text_after(name, "last~"), &back)) {
@@ -34,12 +37,26 @@ const char *scope_find_build(struct db *db, const char *name, const char **error
                                   quantity_of(count, "build"));
         return id;
     }
-    const char *id = db_value(db, sql_find_named_build, VALUES(as_text(name))).text;
+    const char *id =
+        db_value(db, sql_find_named_build, VALUES(as_text(name), as_text(avoided))).text;
     struct table *similar = db_query(db, sql_find_builds_by_prefix, VALUES(as_text(name)));
     if (!id && similar->rows.count == 1)
         id = table_text(similar, 0, "id");
+    if (!id)
+        id = db_value(db, sql_find_build_in_git, VALUES(as_text(name), as_text(avoided))).text;
     *error = id ? NULL : unknown_build(db, name);
     return id;
+}
+
+const char *scope_find_build(struct db *db, const char *name, const char **error)
+{
+    return find_build(db, name, NULL, error);
+}
+
+const char *scope_last_build_here(struct db *db)
+{
+    const char *id = db_value(db, sql_find_last_build_in_tree, VALUES(as_text(path_cwd()))).text;
+    return id ? id : db_value(db, sql_find_last_build, VALUES(as_count(0))).text;
 }
 
 static int64_t count_scoped(struct db *db)
@@ -92,7 +109,7 @@ static void select_file(struct db *db, const char *file, struct scope *scope)
 }
 
 /* What does not start at the working folder may start at any folder. */
-static void keep_matching(struct db *db, const struct strings *given, struct scope *scope)
+struct strings scope_patterns(const struct strings *given)
 {
     struct strings patterns = {0};
     FOR_EACH (pattern, given) {
@@ -101,6 +118,12 @@ static void keep_matching(struct db *db, const struct strings *given, struct sco
         if (**pattern != '/' && !file_exists(*pattern))
             strings_add(&patterns, text_format("*%s", path_absolute(path_join("/", *pattern))));
     }
+    return patterns;
+}
+
+static void keep_matching(struct db *db, const struct strings *given, struct scope *scope)
+{
+    struct strings patterns = scope_patterns(given);
     db_query(db, sql_keep_matching, VALUES(as_text(json_array(&patterns))));
     scope->description = text_format("%s; only %s", scope->description, strings_join(given, ", "));
 }
@@ -109,7 +132,8 @@ struct scope scope_select(struct db *db, const struct scope_request *request)
 {
     struct scope scope = {0};
     db_run(db, sql_prepare);
-    if (request->build && !(scope.build_id = scope_find_build(db, request->build, &scope.error)))
+    if (request->build &&
+        !(scope.build_id = find_build(db, request->build, request->avoided_build, &scope.error)))
         return scope;
     if (request->file)
         select_file(db, request->file, &scope);

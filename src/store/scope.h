@@ -4,9 +4,10 @@
 #include "store/db.h"
 
 struct scope_request {
-    const char *build; /* an id, a label, "last" or "last~N"; NULL for the tree as it stands */
-    const char *file;  /* only this source or output, wherever it lies; may be NULL */
-    struct strings patterns; /* only what matches one of these; may be empty */
+    const char *build; /* an id, label, branch, commit, "last" or "last~N"; NULL for the tree */
+    const char *avoided_build; /* an id to pass over where the name fits others too; may be NULL */
+    const char *file;          /* only this source or output, wherever it lies; may be NULL */
+    struct strings patterns;   /* only what matches one of these; may be empty */
 };
 
 struct scope {
@@ -19,3 +20,7 @@ struct scope {
 struct scope scope_select(struct db *db, const struct scope_request *request);
 /* The id of the build that `name` stands for; NULL, with the reason in `*error`, if none. */
 const char *scope_find_build(struct db *db, const char *name, const char **error);
+/* The newest build with a file under the working folder, else the newest of all; may be NULL. */
+const char *scope_last_build_here(struct db *db);
+/* Paths as the user gave them, as patterns for path_matches. */
+struct strings scope_patterns(const struct strings *given);

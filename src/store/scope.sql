@@ -117,8 +117,22 @@ DELETE FROM scoped WHERE NOT EXISTS (
 -- name: find_last_build
 SELECT id FROM build WHERE has_work ORDER BY started_at DESC LIMIT 1 OFFSET ?1;
 
+-- name: find_last_build_in_tree
+SELECT id FROM build WHERE has_work AND EXISTS (
+    SELECT 1 FROM call CROSS JOIN unit ON call_id = call.id CROSS JOIN target ON target.id = target_id
+    WHERE build_id = build.id AND outcome != 'unranked' AND (path_matches(source, ?1) OR path_matches(output, ?1)))
+ORDER BY started_at DESC LIMIT 1;
+
+-- name: find_build_in_git
+-- A build that failed is no yardstick for its branch.
+SELECT id FROM build
+WHERE has_work
+  AND (git_branch = ?1 OR length(?1) >= 7 AND substr(git_commit, 1, length(?1)) = lower(?1))
+ORDER BY id IS ?2, coalesce(exit_status, 0) != 0, started_at DESC LIMIT 1;
+
 -- name: find_named_build
-SELECT id FROM build WHERE id = ?1 OR label = ?1 ORDER BY id = ?1 DESC, started_at DESC LIMIT 1;
+SELECT id FROM build WHERE id = ?1 OR label = ?1
+ORDER BY id = ?1 DESC, id IS ?2, started_at DESC LIMIT 1;
 
 -- name: find_builds_by_prefix
 SELECT id FROM build WHERE length(?1) >= 4 AND substr(id, 1, length(?1)) = lower(?1) LIMIT 2;

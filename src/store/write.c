@@ -129,7 +129,8 @@ static void write_call(struct db *db, const struct record *r)
                      as_count(e->relocatable), as_count(e->ndebug),
                      as_text(e->archs.count ? json_array(&e->archs) : NULL),
                      as_real(r->machine.load), as_count(r->machine.available_bytes),
-                     as_real(r->machine.cpu_pressure), as_real(r->machine.memory_pressure)));
+                     as_real(r->machine.cpu_pressure), as_real(r->machine.memory_pressure),
+                     intern(db, r->build.host), intern(db, r->build.ci)));
 }
 
 static void write_unit(struct db *db, int64_t call_id, int64_t n, const struct unit *u)

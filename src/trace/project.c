@@ -34,16 +34,29 @@ static const char *resolve_reference(const char *git, const char *reference)
     return found;
 }
 
-/* CI systems check out a commit, not a branch. */
-static const char *branch_from_ci(void)
+static const char *commit_at(const char *text)
 {
-    static const char *const variables[] = {"GITHUB_HEAD_REF", "GITHUB_REF_NAME",
-                                            "CI_COMMIT_REF_NAME", "BUILDKITE_BRANCH",
-                                            "BRANCH_NAME"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        if (text_from_env(variables[i]))
-            return text_from_env(variables[i]);
+    size_t digits = text ? strspn(text, "0123456789abcdef") : 0;
+    return digits >= COMMIT_DIGITS ? text_copy_n(text, digits) : NULL;
+}
+
+static const char *first_set(const char *variables)
+{
+    struct strings names = strings_split(variables, " ");
+    FOR_EACH (name, &names)
+        if (text_from_env(*name))
+            return text_from_env(*name);
     return NULL;
+}
+
+/* CI systems check out a commit, not a branch, and may leave .git out. */
+static void describe_from_ci(struct build *build)
+{
+    const char *branch = first_set("GITHUB_HEAD_REF GITHUB_REF_NAME CI_COMMIT_REF_NAME "
+                                   "BUILDKITE_BRANCH BRANCH_NAME GIT_BRANCH");
+    build->git_branch = text_starts(branch, "origin/") ? text_after(branch, "origin/") : branch;
+    build->git_commit =
+        commit_at(first_set("GITHUB_SHA CI_COMMIT_SHA BUILDKITE_COMMIT GIT_COMMIT"));
 }
 
 void project_describe(struct build *build, const char *folder, const char *source)
@@ -52,14 +65,12 @@ void project_describe(struct build *build, const char *folder, const char *sourc
     if (!root && source)
         root = path_find_upward(path_folder(source), ".git");
     build->root = root ? root : folder;
-    build->git_branch = branch_from_ci();
+    describe_from_ci(build);
     if (!root)
         return;
     const char *git = git_folder(root), *head = file_read_text(path_join(git, "HEAD"));
     const char *reference = line_at(text_after(head, "ref: "));
-    const char *commit = reference ? resolve_reference(git, reference) : head;
-    size_t digits = commit ? strspn(commit, "0123456789abcdef") : 0;
-    build->git_commit = digits >= COMMIT_DIGITS ? text_copy_n(commit, digits) : NULL;
+    build->git_commit = commit_at(reference ? resolve_reference(git, reference) : head);
     if (build->git_commit && text_starts(reference, "refs/heads/"))
         build->git_branch = text_after(reference, "refs/heads/");
 }

@@ -255,10 +255,12 @@ CREATE TABLE call (
     load REAL,              -- this and the rest: the machine as the call started
     available_bytes INTEGER,
     cpu_pressure REAL,      -- percent of ten seconds in which some task waited
-    memory_pressure REAL
+    memory_pressure REAL,
+    host_id INTEGER,        -- with ci_id, which of a build's machines and jobs made the call
+    ci_id INTEGER
 );
-INSERT INTO call VALUES(924281102364596961,'2fc793cf5592','compile-link','nvcc',-6804892531410740155,'13.0.88',8482452857258592585,6156783752212254146,3846418713346378262,-2338603844737162324,727865084403215997,NULL,0,1798202587.1162836552,2.7655790829994657542,2.7527599999999998736,193740800,0.0,NULL,'keep',NULL,0,0,0,'2','3',0,0,'0',0,0,'["sm_80","compute_80"]',0.28999999999999998001,24903622656,0.0,0.0);
-INSERT INTO call VALUES(924281114167368473,'6d5bb34ac613','compile','nvcc',-6804892531410740155,'13.0.88',8482452857258592585,4859066124464058335,3846418713346378262,-5337303024092920690,-1080339665755167857,NULL,0,1798202589.9302952289,2.0372708450004211044,2.035547999999999913,193286144,0.0,NULL,'keep',NULL,0,0,0,'2','3',24,0,'0',0,0,'["sm_80","compute_80"]',0.34999999999999997779,24863023104,0.14000000000000001332,0.0);
+INSERT INTO call VALUES(924281102364596961,'2fc793cf5592','compile-link','nvcc',-6804892531410740155,'13.0.88',8482452857258592585,6156783752212254146,3846418713346378262,-2338603844737162324,727865084403215997,NULL,0,1798202587.1162836552,2.7655790829994657542,2.7527599999999998736,193740800,0.0,NULL,'keep',NULL,0,0,0,'2','3',0,0,'0',0,0,'["sm_80","compute_80"]',0.28999999999999998001,24903622656,0.0,0.0,NULL,NULL);
+INSERT INTO call VALUES(924281114167368473,'6d5bb34ac613','compile','nvcc',-6804892531410740155,'13.0.88',8482452857258592585,4859066124464058335,3846418713346378262,-5337303024092920690,-1080339665755167857,NULL,0,1798202589.9302952289,2.0372708450004211044,2.035547999999999913,193286144,0.0,NULL,'keep',NULL,0,0,0,'2','3',24,0,'0',0,0,'["sm_80","compute_80"]',0.34999999999999997779,24863023104,0.14000000000000001332,0.0,NULL,NULL);
 CREATE TABLE target (
     id INTEGER PRIMARY KEY,
     source TEXT,
@@ -797,11 +799,6 @@ CREATE TABLE problem (
     message TEXT NOT NULL,
     PRIMARY KEY (call_id, code)
 ) WITHOUT ROWID;
-CREATE INDEX call_by_build ON call (build_id);
-CREATE INDEX target_by_source ON target (source);
-CREATE INDEX target_by_output ON target (output);
-CREATE INDEX unit_by_target ON unit (target_id, outcome, call_id);
-CREATE INDEX unit_by_fingerprint ON unit (fingerprint) WHERE fingerprint IS NOT NULL;
 CREATE TABLE timing (
     build_id TEXT NOT NULL,
     workload TEXT NOT NULL, -- the program
@@ -818,10 +815,35 @@ CREATE TABLE timing (
     memory_mhz INTEGER,
     PRIMARY KEY (build_id, workload, name, round)
 ) WITHOUT ROWID;
+CREATE INDEX call_by_build ON call (build_id);
+CREATE INDEX target_by_source ON target (source);
+CREATE INDEX target_by_output ON target (output);
+CREATE INDEX unit_by_target ON unit (target_id, outcome, call_id);
+CREATE INDEX unit_by_fingerprint ON unit (fingerprint) WHERE fingerprint IS NOT NULL;
 CREATE VIEW builds AS
 SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
-       exit_status, jobs
-FROM build;
+       exit_status, jobs, root, cores, memory_bytes, ci_system,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_JOB')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_JOB_NAME')
+           WHEN 'buildkite' THEN coalesce(json_extract(ci, '$.BUILDKITE_LABEL'), json_extract(ci, '$.BUILDKITE_JOB_ID'))
+           WHEN 'jenkins' THEN json_extract(ci, '$.JOB_NAME') END AS ci_job,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_RUN_ID')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_PIPELINE_ID')
+           WHEN 'buildkite' THEN json_extract(ci, '$.BUILDKITE_BUILD_ID')
+           WHEN 'jenkins' THEN json_extract(ci, '$.BUILD_NUMBER') END AS ci_run,
+       CASE ci_system
+           WHEN 'github' THEN json_extract(ci, '$.GITHUB_SERVER_URL') || '/' || json_extract(ci, '$.GITHUB_REPOSITORY')
+                              || '/actions/runs/' || json_extract(ci, '$.GITHUB_RUN_ID')
+           WHEN 'gitlab' THEN json_extract(ci, '$.CI_JOB_URL')
+           WHEN 'buildkite' THEN json_extract(ci, '$.BUILDKITE_BUILD_URL')
+           WHEN 'jenkins' THEN json_extract(ci, '$.BUILD_URL') END AS ci_url
+FROM (SELECT *, CASE WHEN json_extract(ci, '$.GITHUB_RUN_ID') NOT NULL THEN 'github'
+                     WHEN coalesce(json_extract(ci, '$.CI_JOB_ID'), json_extract(ci, '$.CI_PIPELINE_ID')) NOT NULL THEN 'gitlab'
+                     WHEN json_extract(ci, '$.BUILDKITE_BUILD_ID') NOT NULL THEN 'buildkite'
+                     WHEN json_extract(ci, '$.BUILD_NUMBER') NOT NULL THEN 'jenkins' END AS ci_system
+      FROM build);
 CREATE VIEW calls AS
 SELECT id, build_id, kind,
        (SELECT text FROM string WHERE id = compiler_id) AS compiler,
@@ -836,7 +858,7 @@ SELECT id, build_id, kind,
        host_opt, ptxas_opt, maxrregcount, fast_math, archs, driver, cache,
        (SELECT version FROM component WHERE set_id = component_set AND role = 'host')
            AS host_compiler,
-       load, available_bytes
+       load, available_bytes, waited_s, (SELECT text FROM string WHERE id = host_id) AS host
 FROM call;
 CREATE VIEW units AS
 SELECT call_id, source, output, wall_s, cpu_s, peak_rss_bytes, outcome

@@ -1,0 +1,8 @@
+/* Finds secrets in command lines by their names and shapes. docs/ci.md lists the rules. */
+#pragma once
+
+#define SECRETS_MASK "***"
+
+/* `text` with its secrets masked. It is a JSON list of arguments, a JSON object of variables, or
+ * one flag; the result is `text` itself if it holds none. */
+const char *secrets_mask(const char *text);

@@ -1,0 +1,81 @@
+#include "store/merge.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/quantity.h"
+#include "cli/reader.h"
+#include "store/format.h"
+#include "store/read.h"
+#include "store/spool.h"
+
+#include <stdlib.h>
+
+static void check_input(const char *name, const char *target)
+{
+    const char *path = path_absolute(name);
+    if (file_size(path) > CLI_LARGE_BYTES)
+        cli_progress("Checking %s", name);
+    const char *reason = store_why_unmergeable(path);
+    if (reason)
+        cli_fail("cannot merge %s: %s; %s was not changed", name, reason, path_shown(target));
+}
+
+static int64_t count_of(struct db *db, const char *table)
+{
+    return db_value(db, text_format("SELECT count(*) FROM %s", table), NO_VALUES).integer;
+}
+
+static void merge_input(struct reader *reader, const char *name, struct table *inputs)
+{
+    const char *path = path_absolute(name);
+    int64_t builds = count_of(reader->db, "build"), calls = count_of(reader->db, "call");
+    struct strings waiting = spool_list(path);
+    if (file_size(path) > CLI_LARGE_BYTES)
+        cli_progress("Merging %s", name);
+    if (!file_same(path, reader->path))
+        store_merge(reader->db, path);
+    spool_take_in(reader->db, &waiting, false);
+    if (reader->db->error)
+        cli_fail("cannot merge %s into %s: %s; merging again is safe", name, reader->path,
+                 reader->db->error);
+    table_add(inputs, VALUES(as_text(path), as_count(count_of(reader->db, "build") - builds),
+                             as_count(count_of(reader->db, "call") - calls)));
+}
+
+static int merge(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    if (!arguments->operands.count)
+        cli_fail("merge needs the files to take in, as in 'nvcc-trace merge --db all.db job-*.db'");
+    FOR_EACH (name, &arguments->operands)
+        check_input(*name, reader.path);
+    reader.db = store_open_for_writing(reader.path, STORE_SHARED, STORE_READER_WAIT_MS);
+    /* The indexes on units are written in no order. */
+    db_run(reader.db, "PRAGMA cache_size = -65536");
+    if (reader.db->error)
+        cli_fail("cannot write %s: %s", reader.path, reader.db->error);
+    int64_t calls = count_of(reader.db, "call");
+    struct table *inputs = table_new("path new_builds new_calls");
+    FOR_EACH (name, &arguments->operands)
+        merge_input(&reader, *name, inputs);
+    document_lead(&reader.document, "Added %s; %s now holds %s.",
+                  quantity_of(count_of(reader.db, "call") - calls, "call"), path_shown(reader.path),
+                  quantity_of(count_of(reader.db, "build"), "build"));
+    document_add_table(&reader.document, "inputs", inputs,
+                       "new_builds=new builds,new_calls=new calls,path=from");
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_merge = {
+    .name = "merge",
+    .operands = "FILE...",
+    .summary = "Add the databases of other jobs and machines to this one",
+    .example = "nvcc-trace merge --db all.db job-1.db job-2.db",
+    .options =
+        (const struct cli_option[]){
+            {"--db", "FILE", "the database to add to, in place of NVCC_TRACE_DB or the default"},
+            OPTION_FORMAT,
+            {0}},
+    .run = merge,
+};

@@ -1,0 +1,18 @@
+#include "store/mask.h"
+
+#include "store/mask.sql.h"
+
+void mask_in_connection(struct db *db, enum masking masking)
+{
+    /* Setting this later would drop the temporary views. */
+    db_run(db, "PRAGMA temp_store = MEMORY");
+    if (masking != MASK_NOTHING)
+        db_run(db, sql_shadow_flags);
+    if (masking == MASK_ALL)
+        db_run(db, sql_shadow_the_rest);
+}
+
+void mask_for_good(struct db *db)
+{
+    db_run(db, sql_rewrite);
+}

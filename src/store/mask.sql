@@ -1,0 +1,40 @@
+-- A temporary view hides the table of the same name, so no other query needs to know of masking.
+
+-- name: shadow_flags
+CREATE TEMP VIEW flag AS SELECT set_id, n, masked(spelling) AS spelling, origin, effect FROM main.flag;
+
+-- name: shadow_the_rest
+CREATE TEMP VIEW string AS
+SELECT id, CASE WHEN text GLOB '[[{]*' THEN masked(text) ELSE text END AS text FROM main.string;
+CREATE TEMP VIEW build AS
+SELECT id, label, host, started_at, ended_at, has_work, exit_status, masked(argv) AS argv, jobs, root,
+       git_commit, git_branch, masked(ci) AS ci, cores, memory_bytes
+FROM main.build;
+
+-- name: rewrite
+-- Keys are hashes of the text, from which a short secret could be guessed, so they change too.
+BEGIN;
+UPDATE build SET argv = masked(argv), ci = masked(ci);
+
+CREATE TEMP TABLE new_string (old INTEGER PRIMARY KEY, new INTEGER);
+INSERT INTO new_string
+SELECT id, hashed(masked(text)) FROM string WHERE text GLOB '[[{]*' AND masked(text) != text;
+INSERT OR IGNORE INTO string SELECT new, masked(text) FROM new_string CROSS JOIN string ON id = old;
+DELETE FROM string WHERE id IN (SELECT old FROM new_string);
+UPDATE call SET argv_id = (SELECT new FROM new_string WHERE old = argv_id)
+WHERE argv_id IN (SELECT old FROM new_string);
+UPDATE call SET environment_id = (SELECT new FROM new_string WHERE old = environment_id)
+WHERE environment_id IN (SELECT old FROM new_string);
+UPDATE call SET ci_id = (SELECT new FROM new_string WHERE old = ci_id)
+WHERE ci_id IN (SELECT old FROM new_string);
+
+CREATE TEMP TABLE new_set (old INTEGER PRIMARY KEY, new INTEGER);
+INSERT INTO new_set
+SELECT set_id, hashed(json_group_array(json_array(n, masked(spelling), origin))) FROM flag
+GROUP BY set_id HAVING max(masked(spelling) != spelling);
+INSERT OR IGNORE INTO flag
+SELECT new, n, masked(spelling), origin, effect FROM new_set CROSS JOIN flag ON set_id = old;
+DELETE FROM flag WHERE set_id IN (SELECT old FROM new_set);
+UPDATE call SET flag_set = (SELECT new FROM new_set WHERE old = flag_set)
+WHERE flag_set IN (SELECT old FROM new_set);
+COMMIT;

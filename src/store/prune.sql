@@ -1,0 +1,48 @@
+-- name: begin
+BEGIN IMMEDIATE;
+CREATE TEMP TABLE IF NOT EXISTS doomed (id TEXT PRIMARY KEY);
+CREATE TEMP TABLE IF NOT EXISTS deleted (id, label, started_at, calls, git_commit, git_branch);
+DELETE FROM doomed;
+
+-- name: by_age_and_count
+-- Builds that compiled nothing are not counted, and go with those of their time.
+INSERT INTO doomed
+SELECT id FROM build
+WHERE ended_at < ?1 OR ?2 NOT NULL AND (started_at, id) < (
+    SELECT started_at, id FROM build WHERE has_work
+    ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET coalesce(?2 - 1, 0));
+
+-- name: by_share
+-- Keeps the newest builds that hold the share ?1 of the calls.
+INSERT INTO doomed
+SELECT id FROM (
+    SELECT id, started_at, sum(calls) OVER (ORDER BY started_at DESC, id DESC) AS newer, sum(calls) OVER () AS total
+    FROM (SELECT id, started_at, 1 + (SELECT count(*) FROM call WHERE build_id = build.id) AS calls FROM build))
+WHERE newer > ?1 * total AND started_at < (SELECT max(started_at) FROM build WHERE has_work);
+
+-- name: delete_doomed
+INSERT INTO deleted
+SELECT id, label, started_at, (SELECT count(*) FROM call WHERE build_id = build.id), git_commit, git_branch
+FROM build WHERE id IN doomed;
+DELETE FROM step WHERE call_id IN (SELECT id FROM call WHERE build_id IN doomed);
+DELETE FROM unit WHERE call_id IN (SELECT id FROM call WHERE build_id IN doomed);
+DELETE FROM call WHERE build_id IN doomed;
+DELETE FROM timing WHERE build_id IN doomed;
+DELETE FROM build WHERE id IN doomed;
+-- A lost record may be all that is known of its build.
+DELETE FROM problem
+WHERE build_id IN doomed OR call_id < coalesce((SELECT min(id) FROM call), call_id + 1)
+                            AND coalesce(build_id, '') NOT IN (SELECT id FROM build);
+
+DELETE FROM target WHERE NOT EXISTS (SELECT 1 FROM unit WHERE target_id = target.id);
+DELETE FROM flag WHERE set_id NOT IN (SELECT flag_set FROM call WHERE flag_set NOT NULL);
+DELETE FROM component WHERE set_id NOT IN (SELECT component_set FROM call WHERE component_set NOT NULL);
+DELETE FROM input WHERE set_id NOT IN (SELECT input_set FROM call WHERE input_set NOT NULL);
+DELETE FROM header WHERE set_id NOT IN (SELECT header_set FROM unit WHERE header_set NOT NULL);
+DELETE FROM kernel WHERE set_id NOT IN (SELECT kernel_set FROM unit WHERE kernel_set NOT NULL);
+DELETE FROM string WHERE id NOT IN (
+    SELECT id FROM (
+        SELECT compiler_id AS id FROM call UNION SELECT cwd_id FROM call UNION SELECT argv_id FROM call
+        UNION SELECT environment_id FROM call UNION SELECT host_id FROM call UNION SELECT ci_id FROM call
+        UNION SELECT path_id FROM input UNION SELECT path_id FROM header UNION SELECT name_id FROM kernel)
+    WHERE id NOT NULL);
