@@ -179,6 +179,9 @@ CREATE TABLE kernel (
     code_hash INTEGER,
     PRIMARY KEY (set_id, n)
 ) WITHOUT ROWID;
+-- Few kernels spill under a limit, and every report asks for them.
+CREATE INDEX kernel_at_limit ON kernel (name_id)
+WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0);
 
 -- Saves asking a program for its version on every call.
 CREATE TABLE program_version (

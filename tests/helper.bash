@@ -13,7 +13,8 @@ enter() {
     cd "$BOX/work" || return
     local nvcc_folder=${TOOLKIT:+$TOOLKITS/$TOOLKIT/bin}
     nvcc_folder=${nvcc_folder:-$("$ROOT/scripts/nvcc-folder")}
-    unset "${!NVCC_@}" "${!CUDA@}" "${!XDG_@}" "${!GITHUB_@}" MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS LD_LIBRARY_PATH
+    unset "${!NVCC_@}" "${!CUDA@}" "${!XDG_@}" "${!GITHUB_@}" "${!CI_@}" "${!BUILDKITE@}" "${!GIT_@}"
+    unset BUILD_NUMBER BRANCH_NAME TRACEPARENT MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS LD_LIBRARY_PATH
     export PATH=$ROOT/build:$nvcc_folder:/usr/bin:/bin HOME=$BOX/home TMPDIR=$BOX/tmp LC_ALL=C.UTF-8
     export NVCC_TRACE_DB=$BOX/trace.db NVCC=$nvcc_folder/nvcc
     cp "$ROOT"/tests/data/* .

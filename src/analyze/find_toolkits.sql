@@ -3,7 +3,9 @@ SELECT source, output, NULL AS name, exit_status, version, toolkit_version, orig
        printf('nvcc %s read cuda_runtime.h of CUDA %s from %s, %s', toolkit_version, version, path,
               coalesce('through ' || origin, 'which no option names')) AS evidence, path
 FROM tried JOIN component ON set_id = component_set AND role = 'headers'
-WHERE version != release_of(toolkit_version) AND source IS NOT NULL ORDER BY source;
+WHERE version != release_of(toolkit_version) AND source IS NOT NULL AND (
+    SELECT count(DISTINCT release_of(version)) > 1 FROM tried_component WHERE role IN ('nvcc', 'headers'))
+ORDER BY source;
 
 -- name: tool_mismatch
 SELECT source, output, NULL AS name, toolkit_version, tool.role,
@@ -11,7 +13,9 @@ SELECT source, output, NULL AS name, toolkit_version, tool.role,
        folder(folder(nvcc.path)) AS root
 FROM tried JOIN component tool ON tool.set_id = component_set AND tool.role IN ('cicc', 'ptxas', 'nvlink')
 JOIN component nvcc ON nvcc.set_id = component_set AND nvcc.role = 'nvcc'
-WHERE release_of(tool.version) != release_of(toolkit_version) ORDER BY source;
+WHERE release_of(tool.version) != release_of(toolkit_version) AND (
+    SELECT count(DISTINCT release_of(version)) > 1 FROM tried_component WHERE role IN ('nvcc', 'cicc', 'ptxas', 'nvlink'))
+ORDER BY source;
 
 -- name: runtime_mismatch
 -- A link by the host compiler has no toolkit of its own, so its objects' counts.

@@ -35,7 +35,9 @@ struct table *findings_collect(struct inquiry inquiry)
 {
     if (inquiry.db) {
         db_run(inquiry.db, sql_members);
-        kernels_prepare(inquiry.db);
+        db_query(inquiry.db, sql_binaries,
+                 VALUES(as_count(db_value(inquiry.db, sql_may_be_mixed, NO_VALUES).integer)));
+        kernels_prepare(inquiry.db, !inquiry.config->budgets.count);
         find_toolkit_conflicts(&inquiry);
         find_flag_mistakes(&inquiry);
         find_resource_trouble(&inquiry);

@@ -8,9 +8,9 @@
     "registers=regs,spill_store_bytes=spills,stack_bytes=stack,shared_bytes=shared," \
     "code_bytes=code,occupancy=occ,arch,"
 
-void kernels_prepare(struct db *db)
+void kernels_prepare(struct db *db, bool only_capped)
 {
-    db_run(db, sql_prepare_kernels);
+    db_query(db, sql_prepare_kernels, VALUES(as_count(only_capped)));
 }
 
 static struct table *rank(struct db *db, const char *sql, const char *sort, int64_t limit)
@@ -25,7 +25,7 @@ static struct table *rank(struct db *db, const char *sql, const char *sort, int6
 void kernels_report(struct document *document, struct db *db, const struct scope *scope,
                     const char *sort, int64_t limit, bool each)
 {
-    kernels_prepare(db);
+    kernels_prepare(db, false);
     struct table *totals = db_query(db, sql_kernel_totals, VALUES(as_text(scope->description)));
     long long count = table_cell(totals, 0, "kernels")->integer,
               unknown = table_cell(totals, 0, "spills_unknown")->integer;

@@ -1,9 +1,13 @@
 -- name: prepare_kernels
+-- With ?1, only the kernels that have ever spilled under a limit.
 CREATE TEMP TABLE IF NOT EXISTS scoped_kernel AS
-WITH every AS (
+WITH capped AS (
+    SELECT name_id FROM kernel WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0)),
+every AS (
     SELECT scoped.source, scoped.output, scoped.call_id, is_current, relocatable, kernel.*
     FROM scoped JOIN unit USING (call_id, n) JOIN call ON call.id = scoped.call_id
-    CROSS JOIN kernel ON set_id = kernel_set),
+    CROSS JOIN kernel ON set_id = kernel_set
+    WHERE (NOT ?1 OR EXISTS (SELECT 1 FROM capped)) AND (NOT ?1 OR +name_id IN capped)),
 ranked AS (
     SELECT *, max(source IS NULL) OVER same AS is_linked,
            max(CASE WHEN relocatable THEN source END) OVER same AS linked_source,

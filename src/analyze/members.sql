@@ -23,11 +23,47 @@ SELECT scoped.source, scoped.output, call.id AS call_id, kind, toolkit_version, 
        input_set, exit_status
 FROM scoped JOIN call ON call.id = CASE WHEN state = 'cached' AND is_current THEN call_id ELSE latest END;
 
+-- "-G came from NVCC_APPEND_FLAGS", for each effective flag of each set of flags.
+CREATE TEMP VIEW blame AS
+SELECT set_id, effect, origin,
+       spelling || CASE origin WHEN 'command line' THEN ' is on the command line'
+                               ELSE ' came from ' || shown(origin) END AS text,
+       spelling, n
+FROM flag WHERE effect IS NOT NULL;
+
+-- Few sets of components serve a whole tree, so rules judge these before they look for files.
+CREATE TEMP TABLE tried_component AS
+SELECT * FROM component WHERE set_id IN (SELECT component_set FROM tried);
+
+-- name: may_be_mixed
+-- Finding each binary's members is slow in a large tree. They cannot differ where all compiles
+-- agree, in every column that a rule compares, and the links took nothing older.
+WITH setting AS (
+    SELECT DISTINCT toolkit_version, component_set, device_debug, host_debug, host_opt, fast_math, ndebug
+    FROM made WHERE source IS NOT NULL),
+link AS (SELECT * FROM tried WHERE source IS NULL),
+part AS (
+    SELECT role, version FROM component
+    WHERE set_id IN (SELECT component_set FROM setting UNION SELECT component_set FROM link))
+SELECT 1 WHERE (SELECT max(count(DISTINCT device_debug), count(DISTINCT host_debug), count(DISTINCT host_opt),
+                   count(DISTINCT fast_math), count(DISTINCT ndebug)) > 1 OR max(device_debug) FROM setting)
+    OR (SELECT count(DISTINCT version) > 1 FROM part WHERE role = 'host')
+    OR (SELECT count(DISTINCT release_of(version)) > 1 FROM (
+        SELECT toolkit_version AS version FROM setting UNION SELECT toolkit_version FROM link
+        UNION SELECT version FROM part WHERE role = 'cudart'))
+    OR EXISTS (SELECT 1 FROM scoped WHERE NOT coalesce(is_current, 0) OR state = 'failed')
+    OR EXISTS (SELECT 1 FROM link CROSS JOIN input ON set_id = input_set
+               WHERE input.fingerprint NOT IN (SELECT fingerprint FROM made WHERE fingerprint NOT NULL)
+                 AND EXISTS (SELECT 1 FROM unit WHERE unit.fingerprint = input.fingerprint));
+
+-- name: binaries
+-- Without ?1, no binary has members.
 -- Libraries and device links that went into a binary are judged as part of that binary.
 CREATE TEMP TABLE consumed AS
 SELECT DISTINCT text AS path, fingerprint
 FROM tried CROSS JOIN input ON set_id = input_set JOIN string ON string.id = path_id
-WHERE source IS NULL AND text IS NOT output;
+WHERE source IS NULL AND text IS NOT output
+  AND (?1 OR EXISTS (SELECT 1 FROM tried WHERE source IS NULL AND (kind IN ('archive', 'device-link') OR output GLOB '*.o')));
 CREATE TEMP TABLE binary AS
 SELECT tried.* FROM tried
 WHERE source IS NULL AND NOT (
@@ -37,19 +73,23 @@ WHERE source IS NULL AND NOT (
 -- An input is known by its contents, so it is found through copies, archives and later rebuilds.
 CREATE TEMP TABLE linked AS
 WITH RECURSIVE reach (binary, call_id, n) AS (
-    SELECT binary.output, unit.call_id, unit.n FROM binary CROSS JOIN unit USING (call_id)
+    SELECT binary.output, unit.call_id, unit.n FROM binary CROSS JOIN unit USING (call_id) WHERE ?1
     UNION
     SELECT binary, maker.call_id, maker.n
     FROM reach CROSS JOIN call ON call.id = reach.call_id
     CROSS JOIN unit link ON link.call_id = reach.call_id AND link.n = reach.n AND link.language IS NULL
     CROSS JOIN input ON set_id = input_set CROSS JOIN string path ON path.id = path_id
-    CROSS JOIN unit maker ON (maker.call_id, maker.n) = (
-        SELECT call_id, n FROM (
-            SELECT u.call_id, u.n, shared_length(output, path.text) AS nearness,
+    CROSS JOIN unit maker ON +maker.fingerprint = input.fingerprint AND maker.call_id = coalesce(
+        -- A reproducible object has a record in every build, so the quick way comes first.
+        (SELECT u.call_id FROM target CROSS JOIN unit u ON u.target_id = target.id
+         WHERE output = path.text AND outcome = 'measured' AND u.call_id < call.id
+           AND +u.fingerprint = input.fingerprint ORDER BY target.id, u.call_id DESC),
+        (SELECT call_id FROM (
+            SELECT u.call_id, shared_length(output, path.text) AS nearness,
                    base_name(output) = coalesce(input.member, base_name(path.text)) AS same_name
             FROM unit u JOIN target ON target.id = u.target_id
             WHERE u.fingerprint = input.fingerprint AND +outcome = 'measured' AND u.call_id < call.id)
-        ORDER BY same_name DESC, nearness DESC, call_id DESC LIMIT 1)
+         ORDER BY same_name DESC, nearness DESC, call_id DESC LIMIT 1))
     WHERE path.text NOT GLOB '*.so' AND path.text NOT GLOB '*.so.*')
 SELECT * FROM reach;
 
@@ -67,15 +107,7 @@ SELECT dir || '/' || build_id, dir || '/',
        output, language, toolkit_version, flag_set, component_set, configuration, device_debug,
        host_debug, host_opt, fast_math, ndebug
 FROM (SELECT *, folder(output) AS dir, count(*) OVER (PARTITION BY folder(output), source) AS variants
-      FROM made WHERE kind = 'compile' AND (output GLOB '*.o' OR output GLOB '*.obj'))
+      FROM made WHERE ?1 AND kind = 'compile' AND (output GLOB '*.o' OR output GLOB '*.obj'))
 WHERE variants = 1 AND output NOT IN (SELECT path FROM consumed)
   AND fingerprint NOT IN (SELECT fingerprint FROM consumed WHERE fingerprint IS NOT NULL);
 CREATE INDEX temp.member_by_whole ON member (whole);
-
--- "-G came from NVCC_APPEND_FLAGS", for each effective flag of each set of flags.
-CREATE TEMP VIEW blame AS
-SELECT set_id, effect, origin,
-       spelling || CASE origin WHEN 'command line' THEN ' is on the command line'
-                               ELSE ' came from ' || shown(origin) END AS text,
-       spelling, n
-FROM flag WHERE effect IS NOT NULL;

@@ -2,6 +2,7 @@
 
 #include "analyze/labels.h"
 #include "analyze/snapshot.sql.h"
+#include "base/arena.h"
 #include "base/json.h"
 #include "base/path.h"
 
@@ -45,6 +46,22 @@ static struct shot read_shot(struct db *db, const struct table *rows, size_t row
     };
 }
 
+/* A set's id is the hash of its rows, so files, builds and databases can share one copy. */
+static struct table *read_set(struct db *db, const char *sql, struct value id)
+{
+    static struct hash_map places;
+    static struct {
+        LIST_OF(struct table *);
+    } sets;
+    size_t *place = hash_map_at(&places, hash_number(hash_text(0, sql), id.integer));
+    if (!*place) {
+        *LIST_ADD(&sets) = db_query(db, sql, VALUES(id));
+        *place = sets.count;
+        arena_keep();
+    }
+    return sets.items[*place - 1];
+}
+
 struct snapshot snapshot_take(struct db *db, const struct scope *scope)
 {
     struct snapshot snapshot = {
@@ -61,10 +78,8 @@ struct snapshot snapshot_take(struct db *db, const struct scope *scope)
         *shot = read_shot(db, rows, row);
         shot->steps =
             db_query(db, sql_shot_steps, VALUES(as_count(shot->call_id), as_count(shot->n)));
-        shot->kernels =
-            db_query(db, sql_shot_kernels, VALUES(*table_cell(rows, row, "kernel_set")));
-        struct table *flags =
-            db_query(db, sql_shot_flags, VALUES(*table_cell(rows, row, "flag_set")));
+        shot->kernels = read_set(db, sql_shot_kernels, *table_cell(rows, row, "kernel_set"));
+        struct table *flags = read_set(db, sql_shot_flags, *table_cell(rows, row, "flag_set"));
         FOR_EACH_ROW (flag, flags)
             strings_add(&shot->flags, table_text(flags, flag, "spelling"));
     }

@@ -112,7 +112,7 @@ static const char *mask_text(const char *text)
         size_t length = strspn(at, TOKEN_CHARACTERS);
         struct span secret = length ? find_secret(at, length) : (struct span){0};
         at += length ? length : 1;
-        if (!secret.length)
+        if (!secret.start || !*secret.start)
             continue;
         buffer_add_n(&masked, copied, (size_t)(secret.start - copied));
         buffer_add(&masked, SECRETS_MASK);

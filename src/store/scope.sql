@@ -1,10 +1,11 @@
 -- name: prepare
 PRAGMA temp_store = MEMORY;
+PRAGMA cache_size = -24000;
 -- One snapshot serves the whole command, however many calls are recorded meanwhile.
 BEGIN;
 CREATE TEMP TABLE candidate (target_id INTEGER PRIMARY KEY, latest INTEGER, made INTEGER);
 CREATE TEMP TABLE scoped (
-    target_id INTEGER PRIMARY KEY,
+    target_id INTEGER,
     source TEXT,
     output TEXT,
     latest INTEGER,    -- the newest call
@@ -13,18 +14,17 @@ CREATE TEMP TABLE scoped (
     n INTEGER,
     is_current INTEGER -- that unit made the output as it now is
 );
-CREATE INDEX temp.scoped_by_source ON scoped (source);
 
 -- name: candidates_in_tree
 INSERT INTO candidate (target_id)
-SELECT id FROM target WHERE source > ?1 || '/' AND source < ?1 || '0'
-UNION SELECT id FROM target WHERE output > ?1 || '/' AND output < ?1 || '0';
+SELECT id FROM target
+WHERE source > ?1 || '/' AND source < ?1 || '0' OR output > ?1 || '/' AND output < ?1 || '0';
 
 -- name: add_links_out_of_tree
 -- A makefile in src/ often links into ../bin, and its binary is what its objects are judged by.
 INSERT OR IGNORE INTO candidate (target_id)
 SELECT target_id FROM call CROSS JOIN unit ON call_id = call.id AND language IS NULL
-WHERE build_id IN (SELECT build_id FROM candidate JOIN call ON call.id = latest) AND kind != 'compile'
+WHERE build_id IN (SELECT build_id FROM call WHERE id IN (SELECT latest FROM candidate)) AND kind != 'compile'
   AND path_matches((SELECT text FROM string WHERE id = cwd_id), ?1);
 
 -- name: candidates_for_file
@@ -40,14 +40,13 @@ WHERE path_matches(source, ?3) OR path_matches(output, ?3);
 DELETE FROM candidate WHERE target_id NOT IN near AND EXISTS (SELECT 1 FROM near);
 
 -- name: find_newest
-UPDATE candidate SET made = (
-    SELECT max((SELECT max(call_id) FROM unit
-                WHERE unit.target_id = candidate.target_id AND outcome = column1))
-    FROM (VALUES ('measured'), ('cached'), ('unseen')))
-WHERE latest IS NULL;
-UPDATE candidate SET latest = max(coalesce(made, 0), coalesce((
-    SELECT max(call_id) FROM unit
-    WHERE unit.target_id = candidate.target_id AND outcome = 'failed'), 0))
+UPDATE candidate SET (made, latest) = (
+    SELECT nullif(made, 0), max(made, failed) FROM (
+        SELECT max(coalesce((SELECT max(call_id) FROM unit WHERE target_id = candidate.target_id AND outcome = 'measured'), 0),
+                   coalesce((SELECT max(call_id) FROM unit WHERE target_id = candidate.target_id AND outcome = 'cached'), 0),
+                   coalesce((SELECT max(call_id) FROM unit WHERE target_id = candidate.target_id AND outcome = 'unseen'), 0)) AS made,
+               coalesce((SELECT max(call_id) FROM unit WHERE target_id = candidate.target_id AND outcome = 'failed'), 0) AS failed
+        LIMIT 1))
 WHERE latest IS NULL;
 DELETE FROM candidate WHERE latest = 0;
 
@@ -59,10 +58,13 @@ WHERE build_id = ?1 AND outcome != 'unranked'
 GROUP BY target_id;
 
 -- name: choose
-INSERT OR IGNORE INTO scoped
-SELECT c.target_id, source, output, latest, outcome, latest, n, outcome = 'measured'
-FROM candidate c JOIN target ON target.id = c.target_id
-CROSS JOIN unit ON call_id = latest AND +unit.target_id = c.target_id;
+-- In the order of the calls, in which the other tables are quickest to read.
+INSERT INTO scoped
+SELECT c.target_id, source, output, latest, outcome, latest, min(n), outcome = 'measured'
+FROM candidate c CROSS JOIN target ON target.id = c.target_id
+CROSS JOIN unit ON call_id = latest AND +unit.target_id = c.target_id
+GROUP BY latest, c.target_id;
+CREATE INDEX IF NOT EXISTS temp.scoped_by_source ON scoped (source);
 
 -- A failure or a cache hit never replaces a measured time. Best is the compile that made the very
 -- same output, then the target's last, then the same source's in another build folder.
@@ -94,13 +96,12 @@ WHERE state != 'measured';
 -- name: drop_outdated
 DELETE FROM scoped WHERE source IS NOT NULL AND NOT file_exists(source);
 -- An output that has since been made from something else.
-DELETE FROM scoped WHERE target_id IN (
-    SELECT target_id FROM (
-        SELECT target_id, c.latest, max(made) OVER (PARTITION BY output) AS newest
-        FROM candidate c JOIN target ON target.id = target_id WHERE output IS NOT NULL)
-    WHERE latest < newest);
+DELETE FROM scoped WHERE rowid IN (
+    SELECT old.rowid FROM scoped old
+    CROSS JOIN target ON target.output = old.output AND target.id != old.target_id
+    CROSS JOIN candidate c ON c.target_id = target.id WHERE old.latest < c.made);
 -- An output that is gone, where its source has since been built into one that is there.
-DELETE FROM scoped WHERE EXISTS (
+DELETE FROM scoped WHERE source IN (SELECT source FROM scoped GROUP BY source HAVING count(*) > 1) AND EXISTS (
     SELECT 1 FROM scoped AS newer
     WHERE newer.source = scoped.source AND newer.latest > scoped.latest
       AND NOT file_exists(scoped.output) AND (file_exists(newer.output) OR newer.output GLOB '*.tmp*'));

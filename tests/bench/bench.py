@@ -1,60 +1,25 @@
 """Measures what tracing costs. docs/performance.md gives the method.
 
-Usage: tests/bench/run [PART...], from: tiny small build share process large
+Usage: tests/bench/run [PART...], from: tiny small build share process large history
 """
 
-import math
 import os
 import random
 import re
 import resource
 import shutil
 import sqlite3
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from history import history
+from measure import missed, show, side_by_side, timed
+
 ROOT = Path(sys.argv[1])
-SCALE = float(os.environ.get("BENCH_SCALE", "1"))
 MISS = "env CCACHE_RECACHE=1 ccache nvcc"
-missed: list[str] = []
-
-
-def timed(command: str) -> float:
-    start = time.perf_counter()
-    subprocess.run(command.split(), check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
-def interval(samples: list[float]) -> tuple[float, float, float]:
-    """The median, and the order statistics that hold it with at least 95% confidence."""
-    ordered, count, cut = sorted(samples), len(samples), 0
-    while sum(math.comb(count, i) for i in range(cut + 2)) <= 0.025 * 2**count:
-        cut += 1
-    return statistics.median(ordered), ordered[cut], ordered[-1 - cut]
-
-
-def show(name: str, samples: list[float], unit: str, target: float | None = None) -> None:
-    median, low, high = interval(samples)
-    verdict = ""
-    if target is not None:
-        verdict = "met" if high <= target else "MISSED" if low > target else "within the noise"
-        missed.extend([name] * (verdict == "MISSED"))
-        verdict = f"  target {target:g}: {verdict}"
-    print(f"  {name:<34}{median:8.2f} {unit:<4}[{low:.2f}, {high:.2f}]  n={len(samples)}{verdict}", flush=True)
-
-
-def side_by_side(commands: dict[str, str], rounds: int) -> dict[str, list[float]]:
-    """Each round runs every command once, in a new order."""
-    times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(max(6, round(rounds * SCALE))):
-        for name in random.sample(list(commands), len(commands)):
-            times[name].append(timed(commands[name]))
-    show("plain", [seconds * 1000 for seconds in times["plain"]], "ms")
-    return times
 
 
 def recorded(query: str) -> list[float]:
@@ -153,7 +118,7 @@ with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
     os.environ.update(NVCC_TRACE_DB=f"{folder}/trace.db", CCACHE_DIR=f"{folder}/ccache")
     random.seed(1)
     print("Medians of paired runs, with 95% intervals")
-    for part in (tiny, small, build, share, process, large):
+    for part in (tiny, small, build, share, process, large, history):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part()
 sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)

@@ -820,6 +820,8 @@ CREATE INDEX target_by_source ON target (source);
 CREATE INDEX target_by_output ON target (output);
 CREATE INDEX unit_by_target ON unit (target_id, outcome, call_id);
 CREATE INDEX unit_by_fingerprint ON unit (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX kernel_at_limit ON kernel (name_id)
+WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0);
 CREATE VIEW builds AS
 SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
        exit_status, jobs, root, cores, memory_bytes, ci_system,

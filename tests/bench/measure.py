@@ -1,0 +1,46 @@
+"""Paired timings, and their verdicts against targets."""
+
+import math
+import os
+import random
+import statistics
+import subprocess
+import time
+
+SCALE = float(os.environ.get("BENCH_SCALE", "1"))
+missed: list[str] = []
+
+
+def timed(command: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command.split(), check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def interval(samples: list[float]) -> tuple[float, float, float]:
+    """The median, and the order statistics that hold it with at least 95% confidence."""
+    ordered, count, cut = sorted(samples), len(samples), 0
+    while sum(math.comb(count, i) for i in range(cut + 2)) <= 0.025 * 2**count:
+        cut += 1
+    return statistics.median(ordered), ordered[cut], ordered[-1 - cut]
+
+
+def show(name: str, samples: list[float], unit: str, target: float | None = None) -> None:
+    median, low, high = interval(samples)
+    verdict = ""
+    if target is not None:
+        verdict = "met" if high <= target else "MISSED" if low > target else "within the noise"
+        missed.extend([name] * (verdict == "MISSED"))
+        verdict = f"  target {target:g}: {verdict}"
+    print(f"  {name:<34}{median:8.2f} {unit:<4}[{low:.2f}, {high:.2f}]  n={len(samples)}{verdict}", flush=True)
+
+
+def side_by_side(commands: dict[str, str], rounds: int) -> dict[str, list[float]]:
+    """Each round runs every command once, in a new order."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(max(6, round(rounds * SCALE))):
+        for name in random.sample(list(commands), len(commands)):
+            times[name].append(timed(commands[name]))
+    first = next(iter(times))
+    show(first, [seconds * 1000 for seconds in times[first]], "ms")
+    return times

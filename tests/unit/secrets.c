@@ -1,0 +1,71 @@
+#include "base/secrets.h"
+
+#include "base/arena.h"
+#include "base/json.h"
+#include "tests/unit/check.h"
+
+#include <string.h>
+
+TEST(secrets_are_known_by_name_and_by_shape)
+{
+    static const char *const cases[][2] = {
+        {"-DAPI_TOKEN=abc", "-DAPI_TOKEN=***"},
+        {"-DgitHubToken=\"a b\"", "-DgitHubToken=***"},
+        {"-Dpassword=a b", "-Dpassword=***"},
+        {"-DPASSWORD=1234", "-DPASSWORD=***"},
+        {"-DAWS_SECRET_ACCESS_KEY:STRING=a/b", "-DAWS_SECRET_ACCESS_KEY:STRING=***"},
+        {"--define-macro=LICENSE_KEY=x", "--define-macro=LICENSE_KEY=***"},
+        {"-DURL=https://me:p@ss@host/a", "-DURL=https://***@host/a"},
+        {"-DX=ghp_0123456789abcdefghij", "-DX=***"},
+        {"[\"sh\",\"-c\",\"make TOKEN='a b' -j2 --password c\"]",
+         "[\"sh\",\"-c\",\"make TOKEN=*** -j2 --password ***\"]"},
+        {"[\"up\",\"--api-key\",\"a b\",\"x\"]", "[\"up\",\"--api-key\",\"***\",\"x\"]"},
+        {"[\"-H\",\"Authorization: Bearer abc\"]", "[\"-H\",\"Authorization: Bearer ***\"]"},
+        {"{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=a -G\"}", "{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=*** -G\"}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        CHECK_TEXT(secrets_mask(cases[i][0]), cases[i][1]);
+}
+
+TEST(the_settings_of_kernels_are_no_secrets)
+{
+    struct strings flags =
+        words_of("-DMAX_TOKENS=2048 -DTOKEN_DIM=128 -DKEY_TYPE=int -DNUM_PASS=3 PWD=/a "
+                 "-DAUTHOR=me -gencode=arch=compute_90,code=sm_90 src/token.cu --keep-dir=key");
+    FOR_EACH (flag, &flags)
+        CHECK_TEXT(secrets_mask(*flag), *flag);
+}
+
+TEST(masking_keeps_every_argument_and_hides_a_secret_among_any)
+{
+    for (int round = 0; round < 2000; round++) {
+        struct strings words = {0};
+        for (size_t i = 0; i < 3; i++)
+            strings_add(&words, random_text("-D|TOKEN|=|\"|'|\\| |a|://|@|--key|:|,|ü|Bearer ", 6));
+        words.items[random_below(3)] =
+            text_format("-DTOKEN=%shunter2", random_text("a|\"|'|\\| |,|=|@", 4));
+        const char *masked = secrets_mask(json_array(&words));
+        CHECK(json_strings(masked).count == 3 && !strstr(masked, "hunter2"));
+    }
+}
+
+TEST(released_memory_comes_back_zeroed_and_kept_memory_stays)
+{
+    for (int round = 0; round < 200; round++) {
+        const char *outer = text_copy("outer");
+        struct arena_mark mark = arena_mark();
+        for (size_t i = random_below(20); i--;) {
+            size_t size = 1 + random_below(20000);
+            char *bytes = arena_alloc(size);
+            CHECK(!bytes[0] && !bytes[size / 2] && !bytes[size - 1]);
+            memset(bytes, 'x', size);
+        }
+        arena_release(mark);
+        CHECK_TEXT(outer, "outer");
+    }
+    struct arena_mark mark = arena_mark();
+    const char *kept = text_copy("kept");
+    arena_keep();
+    arena_release(mark);
+    CHECK_TEXT(kept, "kept");
+}
