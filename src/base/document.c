@@ -35,3 +35,8 @@ void document_add_findings(struct document *document, const struct table *findin
     *LIST_ADD(document) =
         (struct part){.kind = PART_FINDINGS, .key = "findings", .table = findings};
 }
+
+void document_add_items(struct document *document, const struct table *items)
+{
+    *LIST_ADD(document) = (struct part){.kind = PART_ITEMS, .table = items};
+}

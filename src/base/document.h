@@ -8,6 +8,7 @@ enum part_kind {
     PART_LEAD, /* a sentence for people: the answer */
     PART_TEXT, /* any other */
     PART_TABLE,
+    PART_ITEMS,    /* for people alone: in each row a heading, then lines that their keys label */
     PART_OBJECT,   /* a table of one row, for programs alone */
     PART_FINDINGS, /* a table of id, severity, message, evidence, cost, fix, files */
 };
@@ -31,3 +32,4 @@ void document_add_table(struct document *document, const char *key, const struct
                         const char *shown);
 void document_add_object(struct document *document, const char *key, const struct table *table);
 void document_add_findings(struct document *document, const struct table *findings);
+void document_add_items(struct document *document, const struct table *items);

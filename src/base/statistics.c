@@ -13,6 +13,12 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+void samples_sort(struct samples *samples)
+{
+    if (samples->count)
+        qsort(samples->items, samples->count, sizeof *samples->items, ascending);
+}
+
 struct interval samples_range(const struct samples *samples)
 {
     size_t count = samples->count;

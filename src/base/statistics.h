@@ -11,6 +11,7 @@ struct interval {
     double middle, low, high;
 };
 
+void samples_sort(struct samples *samples);
 /* The median, least and greatest; all UNKNOWN if there are none. */
 struct interval samples_range(const struct samples *samples);
 /* The geometric mean of after[i] / before[i], with its 95% confidence interval by Student's t.

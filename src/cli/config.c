@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "cli/reader.h"
 #include "config/starter.yaml.h"
+#include "trace/guard.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -63,6 +64,12 @@ static struct table *settings_of(const struct config *config)
                     quantity_seconds(worse->least_seconds), worse->memory_share * 100,
                     quantity_bytes(worse->spill_bytes)),
         worse->origin);
+    const char *memory = text_from_env(ENV_MEMORY);
+    add(table, "memory",
+        memory                 ? memory
+        : config->memory.value ? config->memory.value
+                               : "off",
+        memory ? ENV_MEMORY : config->memory.origin);
     FOR_EACH (budget, &config->budgets)
         add(table, "budgets", describe_budget(budget), budget->origin);
     FOR_EACH (rule, &config->ignore)

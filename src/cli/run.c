@@ -9,7 +9,9 @@
 #include "store/format.h"
 #include "store/read.h"
 #include "trace/child.h"
+#include "trace/guard.h"
 
+#include <stdlib.h>
 #include <sys/wait.h>
 
 static void describe_build(struct reader *reader, double wall_s)
@@ -29,6 +31,14 @@ static void describe_build(struct reader *reader, double wall_s)
                           quantity_seconds(table_number(slowest, 0, "wall_s")))
             : "",
         findings_tally(findings_collect((struct inquiry){.db = reader->db, .config = &config})));
+    struct table *held = db_query(reader->db,
+                                  "SELECT count(*) AS calls, max(waited_s) AS longest_s FROM call "
+                                  "WHERE build_id = ?1 AND waited_s > 0",
+                                  VALUES(as_text(reader->scope.build_id)));
+    if (table_number(held, 0, "calls"))
+        document_say(&reader->document, "nvcc-trace: the memory guard held back %s, for up to %s",
+                     quantity_of(table_cell(held, 0, "calls")->integer, "call"),
+                     quantity_seconds(table_number(held, 0, "longest_s")));
 }
 
 static void summarise(const struct run_result *result)
@@ -51,10 +61,25 @@ static void summarise(const struct run_result *result)
     render_text(&reader.document, stderr);
 }
 
+static void choose_memory_limit(const struct arguments *arguments)
+{
+    const char *memory = arguments_value(arguments, "--memory", NULL);
+    double limit;
+    if (memory && !config_parse_memory(memory, &limit))
+        cli_fail("--memory needs " CONFIG_MEMORY_EXAMPLES ", not '%s'", memory);
+    /* Calls in a build folder outside the project would not find its config. */
+    struct config config = {0};
+    if (!memory && !text_from_env(ENV_MEMORY))
+        config_load(&config, NULL);
+    if (memory || config.memory.value)
+        setenv(ENV_MEMORY, memory ? memory : config.memory.value, true);
+}
+
 static int run(const struct arguments *arguments)
 {
     if (!arguments->operands.count)
         cli_fail("run needs a command, as in 'nvcc-trace run -- make -j8'");
+    choose_memory_limit(arguments);
     struct run_result result =
         trace_run(&arguments->operands, arguments_value(arguments, "--label", NULL));
     if (result.build_id && !arguments_value(arguments, "--quiet", NULL) &&
@@ -69,9 +94,12 @@ const struct cli_command command_run = {
     .summary = "Run a build unchanged, and record every compile and link in it",
     .example = "nvcc-trace run --label cuda-13 -- cmake --build build",
     .options =
-        (const struct cli_option[]){{"--label", "LABEL", "a name for this build, for --build"},
-                                    {"--quiet", NULL, "print no summary"},
-                                    {0}},
+        (const struct cli_option[]){
+            {"--label", "LABEL", "a name for this build, for --build"},
+            {"--memory", "SIZE",
+             "hold compiles back so that they fit in SIZE together; or auto, or off"},
+            {"--quiet", NULL, "print no summary"},
+            {0}},
     .operands_end_options = true,
     .run = run,
 };

@@ -206,7 +206,8 @@ static void read_exemption_key(struct reader *reader, const char *key, const str
 {
     struct exemption *exemption = into;
     if (text_equal(key, "id"))
-        exemption->id = read_choice(reader, node, "finding", reader->ids);
+        exemption->id = reader->ids ? read_choice(reader, node, "finding", reader->ids)
+                                    : read_text(reader, node, key);
     else
         exemption->path = read_pattern(reader, node);
 }
@@ -260,6 +261,28 @@ static const char *read_version(struct reader *reader, const struct node *node)
     return version;
 }
 
+bool config_parse_memory(const char *text, double *limit)
+{
+    enum { LEAST_LIMIT = 1 << 20 };
+    const char *word = text_lower(text);
+    *limit = text_equal(word, "auto") ? CONFIG_MEMORY_AUTO : 0;
+    double bytes;
+    if (text_among(word, "auto off no false 0"))
+        return true;
+    /* "16" is meant as gigabytes, and as bytes it would make the build serial. */
+    if (!quantity_parse_bytes(text, &bytes) || bytes < LEAST_LIMIT)
+        return false;
+    *limit = bytes;
+    return true;
+}
+
+static struct setting read_memory(struct reader *reader, const struct node *node)
+{
+    read_amount(reader, node, "memory", config_parse_memory, CONFIG_MEMORY_EXAMPLES);
+    return (struct setting){reader->error ? NULL : read_text(reader, node, "memory"),
+                            origin_of(reader, node)};
+}
+
 static void read_setting(struct reader *reader, const char *key, const struct node *node,
                          void *into)
 {
@@ -272,6 +295,8 @@ static void read_setting(struct reader *reader, const char *key, const struct no
     else if (text_equal(key, "fail_on"))
         config->fail_on =
             (struct setting){read_word(reader, node, "severity", CONFIG_SEVERITIES), origin};
+    else if (text_equal(key, "memory"))
+        config->memory = read_memory(reader, node);
     else if (text_equal(key, "architectures"))
         read_list(reader, node, &config->architectures, read_architecture);
     else if (text_equal(key, "regressions"))
@@ -300,8 +325,8 @@ const char *config_read(struct config *config, const char *path, const struct st
     const struct node *tree = tree_read(path_shown(reader.path), &reader.error);
     if (tree)
         read_map(&reader, tree,
-                 "profile toolkit architectures flags budgets regressions ignore fail_on", config,
-                 read_setting);
+                 "profile toolkit architectures flags budgets regressions ignore fail_on memory",
+                 config, read_setting);
     strings_add(&config->files, reader.path);
     return reader.error;
 }

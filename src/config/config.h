@@ -1,9 +1,11 @@
-/* The settings of `check` and of the findings, validated. A compiler call never reads them. */
+/* The settings of `check` and of the findings, validated. A compiler call reads `memory` alone. */
 #pragma once
 
 #include "base/list.h"
 
 #define CONFIG_FILE ".nvcc-trace.yaml"
+#define CONFIG_MEMORY_EXAMPLES "auto, off, or a size such as 16GiB"
+#define CONFIG_MEMORY_AUTO (-1.0)
 #define CONFIG_SEVERITIES "error warning note never"
 
 /* `origin` is "FILE:LINE", or NULL for a default. */
@@ -35,7 +37,7 @@ struct thresholds {
 struct config {
     struct strings files; /* that were read, the weakest first */
     struct thresholds regressions;
-    struct setting profile, toolkit, fail_on;
+    struct setting profile, toolkit, fail_on, memory;
     struct list_setting architectures, forbidden_flags, required_flags;
     struct {
         LIST_OF(struct budget);
@@ -46,8 +48,10 @@ struct config {
 };
 
 struct config config_defaults(void);
-/* Reads the user's own file and then the project's. `ids` are the findings that can be ignored.
- * Returns NULL, or "FILE:LINE: what is wrong". */
+/* Reads the user's own file and then the project's. `ids` are the findings that can be ignored;
+ * NULL stands for any. Returns NULL, or "FILE:LINE: what is wrong". */
 const char *config_load(struct config *config, const struct strings *ids);
 /* Reads one file over what `config` holds. */
 const char *config_read(struct config *config, const char *path, const struct strings *ids);
+/* The limit of the memory guard: bytes, CONFIG_MEMORY_AUTO, or 0 for off. */
+bool config_parse_memory(const char *text, double *limit);

@@ -41,3 +41,6 @@ fail_on: warning
 #  - host-unoptimized
 #  - id: mixed-fast-math
 #    path: third_party/
+
+# Holds compiles back so that those that run at once fit in this much memory: auto, 16GiB or off.
+#memory: auto

@@ -51,12 +51,24 @@ static void write_finding(const struct table *findings, size_t row, FILE *out)
                   escaped(table_text(findings, row, "fix")));
 }
 
+static void write_items(const struct table *items, FILE *out)
+{
+    FOR_EACH (cells, &items->rows) {
+        (void)fprintf(out, "**%s**\n\n", escaped((*cells)[0].text));
+        for (size_t i = 1; i < items->keys.count; i++)
+            (void)fprintf(out, "- **%s:** %s\n", items->keys.items[i], escaped((*cells)[i].text));
+        (void)fputc('\n', out);
+    }
+}
+
 void render_markdown(const struct document *document, FILE *out)
 {
     FOR_EACH (part, document) {
         if (part->text)
             (void)fprintf(out, part->kind == PART_LEAD ? "**%s**\n\n" : "%s\n\n",
                           escaped(part->text));
+        else if (part->kind == PART_ITEMS)
+            write_items(part->table, out);
         else if (part->shown && part->table->rows.count)
             write_table(part, out);
         for (size_t row = 0; part->kind == PART_FINDINGS && row < part->table->rows.count; row++)

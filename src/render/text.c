@@ -133,6 +133,17 @@ static void write_finding(const struct page *page, const struct table *findings,
     write_wrapped(page, NULL, "  fix:  ", table_text(findings, row, "fix"), 8);
 }
 
+static void write_item(const struct page *page, const struct table *items, size_t row)
+{
+    enum { LABEL_WIDTH = 7 };
+    const struct value *cells = items->rows.items[row];
+    write_wrapped(page, "1", "", cells[0].text, 3);
+    for (size_t i = 1; i < items->keys.count; i++)
+        write_wrapped(page, NULL,
+                      text_format("   %-*s", LABEL_WIDTH, text_format("%s:", items->keys.items[i])),
+                      cells[i].text, 3 + LABEL_WIDTH);
+}
+
 static struct page page_for(FILE *out)
 {
     struct winsize terminal = {0};
@@ -149,8 +160,8 @@ void render_text(const struct document *document, FILE *out)
     struct page page = page_for(out);
     const struct part *previous = NULL;
     FOR_EACH (part, document) {
-        if (!part->text &&
-            (!part->table->rows.count || (part->kind != PART_FINDINGS && !part->shown)))
+        bool is_list = part->kind == PART_FINDINGS || part->kind == PART_ITEMS;
+        if (!part->text && (!part->table->rows.count || (!is_list && !part->shown)))
             continue;
         if (previous && !(previous->text && part->text))
             (void)fputc('\n', out);
@@ -159,9 +170,9 @@ void render_text(const struct document *document, FILE *out)
             write_wrapped(&page, part->kind == PART_LEAD ? "1" : NULL, "", part->text, 2);
         else if (part->kind == PART_TABLE)
             write_table(&page, part);
-        for (size_t row = 0; part->kind == PART_FINDINGS && row < part->table->rows.count; row++) {
+        for (size_t row = 0; is_list && row < part->table->rows.count; row++) {
             (void)fputs(row ? "\n" : "", out);
-            write_finding(&page, part->table, row);
+            (part->kind == PART_ITEMS ? write_item : write_finding)(&page, part->table, row);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "shims/programs.h"
+#include "trace/limits.h"
 #include "trace/machine.h"
 #include "trace/project.h"
 
@@ -89,8 +90,8 @@ static struct build describe(const char *folder, const char *source, const struc
                           .ci = machine_ci_variables(),
                           .exit_status = UNKNOWN,
                           .jobs = jobs_in(argv) >= 0 ? jobs_in(argv) : jobs_in(&make_flags),
-                          .cores = machine_cores(),
-                          .memory_bytes = machine_memory_bytes()};
+                          .cores = limits_cores(),
+                          .memory_bytes = limits_memory_bytes()};
     project_describe(&build, folder, source);
     return build;
 }

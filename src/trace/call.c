@@ -6,6 +6,7 @@
 #include "store/format.h"
 #include "store/spool.h"
 #include "trace/collect.h"
+#include "trace/guard.h"
 #include "trace/preload.h"
 
 #include <stdlib.h>
@@ -56,6 +57,10 @@ _Noreturn void trace_call(const struct invocation *call)
 
     struct record record = {0};
     const char *database = store_default_path();
+    struct ledger ledger = guard_wait(&call->command, database, &record);
+    /* A call within this one would wait for the share that this one holds. */
+    if (ledger.fd >= 0)
+        setenv(ENV_MEMORY, "off", true);
     struct scratch scratch = scratch_create(database, &record.problems);
     const char *preload = scratch.folder ? preload_setting(scratch.folder, &record.problems) : NULL;
     struct plan plan = plan_call(call, &scratch, preload, false);
@@ -74,6 +79,7 @@ _Noreturn void trace_call(const struct invocation *call)
         child_wait(&child, scratch.events);
     }
 
+    ledger_leave(&ledger);
     struct db *db = spool_open_main(database);
     collect_end(&record, call, &plan, &child, &scratch, db);
     scratch_hand_over(&scratch, name_of(&record), &record.problems);

@@ -2,11 +2,9 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "trace/limits.h"
 
-#include <math.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -37,34 +35,13 @@ uint64_t machine_process_space(void)
     return hash_number(hash_text(0, machine_boot_id()), (int64_t)space.st_ino);
 }
 
-int machine_cores(void)
-{
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                    ? CPU_COUNT(&allowed)
-                    : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    const char *limit = file_read_text("/sys/fs/cgroup/cpu.max");
-    double quota = text_number_after(limit, ""), period = text_number_after(limit, " ");
-    return quota > 0 && period > 0 ? (int)MIN(cores, ceil(quota / period)) : cores;
-}
-
-int64_t machine_memory_bytes(void)
-{
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const char *text = file_read_text("/sys/fs/cgroup/memory.max");
-    double limit = text_number_after(
-        text ? text : file_read_text("/sys/fs/cgroup/memory/memory.limit_in_bytes"), "");
-    return (int64_t)(limit > 0 ? MIN(limit, installed) : installed);
-}
-
 struct machine_load machine_load(void)
 {
-    double available_kib = text_number_after(file_read_text("/proc/meminfo"), "MemAvailable:");
     return (struct machine_load){
         .load = text_number_after(file_read_text("/proc/loadavg"), ""),
         .cpu_pressure = text_number_after(file_read_text("/proc/pressure/cpu"), "avg10="),
         .memory_pressure = text_number_after(file_read_text("/proc/pressure/memory"), "avg10="),
-        .available_bytes = (int64_t)(available_kib * 1024),
+        .available_bytes = limits_available_bytes(),
     };
 }
 

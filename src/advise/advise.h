@@ -1,0 +1,15 @@
+/* Ranks the changes that would make a recorded build faster. */
+#pragma once
+
+#include "advise/simulate.h"
+#include "base/document.h"
+
+struct advise_request {
+    int cores, gpu_arch;
+    int jobs, threads; /* 0 for those of the recorded build */
+    double memory_bytes;
+};
+
+/* The model must have a task. */
+void advise_report(struct document *document, const struct model *model,
+                   struct advise_request request);

@@ -1,0 +1,118 @@
+/* A heavy header that most CUDA files include. */
+#include "advise/advice.h"
+#include "analyze/headers.h"
+#include "base/hash.h"
+#include "base/quantity.h"
+
+#include <sys/param.h>
+
+/* In a larger build a sample of the files stands for all. */
+enum { MOST_READ = 200, LEAST_FILES = 3 };
+
+struct candidate {
+    struct inclusion header;
+    const char *includer;
+    size_t files;
+    double shares; /* of each file's text, added up */
+};
+
+struct census {
+    struct {
+        LIST_OF(struct candidate);
+    } candidates;
+    struct hash_map places;
+    struct indexes units; /* all that have headers */
+    size_t read;
+};
+
+static struct include_tree tree_of(const struct model *model, size_t unit)
+{
+    return headers_tree(model->db, table_cell(model->units, unit, "header_set")->integer,
+                        table_text(model->units, unit, "cuda_headers"));
+}
+
+/* Only a header that comes through one of the project's: a source that names it itself
+ * surely needs it. */
+static bool could_be_dropped(const struct include_tree *tree, const struct inclusion *header)
+{
+    return header->included_by > 0 && headers_is_chosen(tree, header);
+}
+
+static void count_headers(struct census *census, const struct include_tree *tree)
+{
+    census->read++;
+    FOR_EACH (header, tree) {
+        if (!could_be_dropped(tree, header))
+            continue;
+        size_t *place = hash_map_at(&census->places, hash_text(0, header->path));
+        if (!*place) {
+            *LIST_ADD(&census->candidates) = (struct candidate){
+                .header = *header, .includer = headers_name(&tree->items[header->included_by])};
+            *place = census->candidates.count;
+        }
+        census->candidates.items[*place - 1].files++;
+        census->candidates.items[*place - 1].shares += header->bytes / (tree->items[0].bytes + 1);
+    }
+}
+
+static double share_in(const struct include_tree *tree, const char *path)
+{
+    FOR_EACH (header, tree)
+        if (text_equal(header->path, path) && could_be_dropped(tree, header))
+            return header->bytes / (tree->items[0].bytes + 1);
+    return 0;
+}
+
+static struct outcome without(const struct counsel *counsel, const struct census *census,
+                              const struct candidate *heaviest)
+{
+    struct model model = model_copy(counsel->model);
+    size_t including = 0;
+    FOR_EACH (unit, &census->units) {
+        struct include_tree tree =
+            census->read == census->units.count ? tree_of(&model, *unit) : (struct include_tree){0};
+        double share = tree.count ? share_in(&tree, heaviest->header.path)
+                                  : heaviest->shares / (double)census->read;
+        /* One file, at least, needs it. */
+        if (share <= 0 || !including++)
+            continue;
+        model_shorten(&model, *unit, "cicc", share * (1 - model_backend_share(&model, *unit)));
+        model_shorten(&model, *unit, "preprocess cudafe++ cc1plus", share);
+    }
+    return simulate(&model, counsel->setup);
+}
+
+void advise_on_headers(struct counsel *counsel)
+{
+    struct census census = {0};
+    FOR_EACH_ROW (unit, counsel->model->units)
+        if (table_cell(counsel->model->units, unit, "header_set")->type)
+            *LIST_ADD(&census.units) = unit;
+    for (size_t i = 0; i < census.units.count; i += 1 + census.units.count / MOST_READ) {
+        struct include_tree tree = tree_of(counsel->model, census.units.items[i]);
+        count_headers(&census, &tree);
+    }
+    const struct candidate *heaviest = NULL;
+    FOR_EACH (candidate, &census.candidates)
+        if (candidate->files >= MAX(LEAST_FILES, census.read / 2 + 1) &&
+            (!heaviest || candidate->shares > heaviest->shares))
+            heaviest = candidate;
+    if (!heaviest)
+        return;
+    const char *name = headers_name(&heaviest->header);
+    const char *change = text_format("move the #include of %s from %s to the files that use it",
+                                     name, heaviest->includer);
+    advice_add(
+        counsel,
+        (struct advice){.id = "heavy-header",
+                        .title = text_format("stop including %s everywhere", name),
+                        .evidence = text_format(
+                            "%s of the CUDA files include it, and it is %s of their text; the "
+                            "saving is the most there can be, with one file left that needs it",
+                            quantity_percent((double)heaviest->files / (double)census.read),
+                            quantity_percent(heaviest->shares / (double)heaviest->files)),
+                        .make = change,
+                        .cmake = change,
+                        .price = "editing; what it includes in turn may be needed anyway"},
+        without(counsel, &census, heaviest));
+}

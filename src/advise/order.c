@@ -1,0 +1,114 @@
+/* What the records do not say about a build's order. Where a job slot stood free and no call took
+ * it, the later calls were waiting for something: a generated header, a library, a sub-make. */
+#include "advise/model.h"
+#include "base/arena.h"
+#include "base/statistics.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Build tools fill a free slot faster than this, even on a busy machine. */
+static const double longest_handover_s = 0.5;
+
+struct ending {
+    double at;
+    size_t task;
+};
+
+static int by_time(const void *a, const void *b)
+{
+    double first = ((const struct ending *)a)->at, second = ((const struct ending *)b)->at;
+    return (first > second) - (first < second);
+}
+
+static struct ending *endings_of(const struct model *model)
+{
+    struct ending *endings = arena_alloc(model->tasks.count * sizeof *endings);
+    for (size_t i = 0; i < model->tasks.count; i++)
+        endings[i] = (struct ending){model->tasks.items[i].end_s, i};
+    qsort(endings, model->tasks.count, sizeof *endings, by_time);
+    return endings;
+}
+
+static int most_at_once(const struct model *model, const struct ending *endings)
+{
+    size_t most = 1, ended = 0;
+    for (size_t i = 0; i < model->tasks.count; i++) {
+        while (ended < i && endings[ended].at <= model->tasks.items[i].asked_s)
+            ended++;
+        most = MAX(most, i + 1 - ended);
+    }
+    return (int)most;
+}
+
+static size_t add_untraced(struct model *model, double seconds, double rank)
+{
+    *LIST_ADD(&model->tasks) = (struct task){.name = "(not traced)",
+                                             .is_untraced = true,
+                                             .threads = 1,
+                                             .first = model->pieces.count,
+                                             .count = 1,
+                                             .rank = rank};
+    *LIST_ADD(&model->pieces) =
+        (struct piece){.phase = PHASE_OTHER, .unit = UNKNOWN, .seconds = MAX(seconds, 0)};
+    return model->tasks.count - 1;
+}
+
+static double ready_at(const struct model *model, const struct task *task)
+{
+    double ready = 0;
+    FOR_EACH (earlier, &task->after)
+        ready = MAX(ready, model->tasks.items[*earlier].end_s);
+    return ready;
+}
+
+/* A task that stands for whatever let call `i` start, after the call that ended last before it. */
+static size_t add_gate(struct model *model, size_t i, const struct ending *last,
+                       size_t previous_gate)
+{
+    double since = last ? last->at : 0;
+    if (previous_gate)
+        since = MAX(since, model->tasks.items[previous_gate].end_s);
+    size_t gate = add_untraced(model, model->tasks.items[i].asked_s - since, (double)i - 0.5);
+    struct task *task = &model->tasks.items[gate];
+    task->end_s = model->tasks.items[i].asked_s;
+    task->is_inferred = last;
+    if (last)
+        *LIST_ADD(&task->after) = last->task;
+    if (previous_gate)
+        *LIST_ADD(&task->after) = previous_gate;
+    return gate;
+}
+
+static void add_ending(struct model *model, size_t calls, const struct ending *last)
+{
+    size_t ending = add_untraced(model, model->wall_s - last->at, (double)calls);
+    for (size_t i = 0; i < calls; i++)
+        *LIST_ADD(&model->tasks.items[ending].after) = i;
+}
+
+void order_infer(struct model *model)
+{
+    size_t calls = model->tasks.count, ended = 0, gate = 0;
+    const struct ending *endings = endings_of(model);
+    int seen = most_at_once(model, endings);
+    model->jobs = MAX(seen, (int)table_number(model->build, 0, "jobs"));
+    struct samples handovers = {0};
+    for (size_t i = 0; i < calls; i++) {
+        double asked = model->tasks.items[i].asked_s;
+        while (ended < i && endings[ended].at <= asked)
+            ended++;
+        /* With the calls in order on `jobs` slots, this one's came free at that ending. */
+        double free_at = i < (size_t)model->jobs ? 0 : endings[i - (size_t)model->jobs].at;
+        double could_start = MAX(free_at, ready_at(model, &model->tasks.items[i]));
+        could_start = MAX(could_start, gate ? model->tasks.items[gate].end_s : 0);
+        if (!i || asked - could_start > longest_handover_s)
+            gate = add_gate(model, i, ended ? &endings[ended - 1] : NULL, gate);
+        else if (free_at > 0)
+            *LIST_ADD(&handovers) = MAX(0, asked - could_start);
+        *LIST_ADD(&model->tasks.items[i].after) = gate;
+    }
+    FOR_EACH (handover, &handovers)
+        model->handover_s += *handover / (double)handovers.count;
+    add_ending(model, calls, &endings[calls - 1]);
+}

@@ -1,0 +1,61 @@
+#include "advise/advise.h"
+
+#include "cli/reader.h"
+#include "cuda/driver.h"
+#include "trace/limits.h"
+
+#include <stdlib.h>
+
+enum { MOST_CORES = 100000 };
+
+static int count_of(const struct arguments *arguments, const char *name, int otherwise)
+{
+    int64_t count = arguments_count(arguments, name, otherwise);
+    if (count > MOST_CORES)
+        cli_fail("%s can be %d at most", name, MOST_CORES);
+    return (int)count;
+}
+
+static int advise(const struct arguments *arguments)
+{
+    struct reader reader = reader_start(arguments, PLAIN_FORMATS);
+    bool is_auto = text_equal(text_lower(arguments_value(arguments, "--memory", "auto")), "auto");
+    struct advise_request request = {
+        .cores = count_of(arguments, "--cores", limits_cores()),
+        .jobs = count_of(arguments, "--jobs", 0),
+        .threads = count_of(arguments, "--threads", 0),
+        .memory_bytes =
+            (double)(is_auto ? limits_memory_bytes() : arguments_bytes(arguments, "--memory", 0))};
+    reader_open(&reader, arguments);
+    const char *id = reader_build(&reader, arguments);
+    id = id ? id : model_choose_build(reader.db, scope_last_build_here(reader.db));
+    reader_select(&reader, arguments, (struct scope_request){.build = id});
+    struct model model = model_read(reader.db, id);
+    reader_fail_on_error(&reader);
+    if (!model.tasks.count)
+        cli_fail("%s holds no compile to replay; record a whole build first, as with 'nvcc-trace "
+                 "make -B -j8'",
+                 id ? reader.scope.description : reader.path);
+    struct driver driver = driver_find();
+    request.gpu_arch = driver.gpus.count ? driver.gpus.items[0].arch : 0;
+    advise_report(&reader.document, &model, request);
+    reader_finish(&reader);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command command_advise = {
+    .name = "advise",
+    .summary = "Rank the changes that would make the build faster, by replaying it",
+    .example = "nvcc-trace advise --cores 16 --memory 32GiB",
+    .options =
+        (const struct cli_option[]){
+            {"--cores", "N", "plan for N cores; by default this machine's"},
+            {"--memory", "SIZE", "plan for this much memory; by default this machine's"},
+            {"--jobs", "N", "compare with a build at -j N; by default as recorded"},
+            {"--threads", "N", "compare with a build at nvcc --threads N; by default as recorded"},
+            OPTION_BUILD,
+            OPTION_DB,
+            OPTION_FORMAT,
+            {0}},
+    .run = advise,
+};

@@ -1,0 +1,77 @@
+#include "store/appetite.h"
+
+#include "base/file.h"
+#include "store/appetite.sql.h"
+#include "store/format.h"
+
+#include <sys/param.h>
+
+enum { MIB = 1 << 20, WAIT_MS = 200, DRIVER_BYTES = 16 * MIB, MOST_GUESSED_THREADS = 8 };
+
+/* A file grows from build to build, and one that was killed had not reached its peak. */
+static const double margin = 1.1, margin_of_killed = 2;
+
+double appetite_of_steps(struct samples *peaks, int threads)
+{
+    double sum = 0;
+    samples_sort(peaks);
+    for (size_t i = 0; i < MIN(peaks->count, (size_t)MAX(threads, 1)); i++)
+        sum += peaks->items[peaks->count - 1 - i];
+    return margin * sum + DRIVER_BYTES;
+}
+
+static double appetite_as_recorded(struct db *db, const struct table *tries, size_t row,
+                                   int threads)
+{
+    struct table *steps =
+        db_query(db, sql_step_peaks,
+                 VALUES(*table_cell(tries, row, "call_id"), *table_cell(tries, row, "n")));
+    struct samples peaks = {0};
+    int architectures = 0;
+    FOR_EACH_ROW (step, steps) {
+        *LIST_ADD(&peaks) = table_number(steps, step, "peak_rss_bytes");
+        architectures += (int)table_number(steps, step, "is_thread");
+    }
+    if (!peaks.count)
+        *LIST_ADD(&peaks) = table_number(tries, row, "peak_rss_bytes");
+    return appetite_of_steps(&peaks, MIN(threads, architectures));
+}
+
+static double guess(struct db *db, const char *language, int threads)
+{
+    bool is_cuda = text_equal(language, "cuda");
+    double usual = MIB * (is_cuda ? 1024.0 : !language || text_equal(language, "c++") ? 512 : 128);
+    double recent = margin * db_value(db, sql_recent_peak, VALUES(as_text(language))).real;
+    return MAX(usual, recent) * (is_cuda ? MIN(threads, MOST_GUESSED_THREADS) : 1);
+}
+
+static double appetite_of_unit(struct db *db, const struct unit *unit, int threads)
+{
+    struct table *tries =
+        db_query(db, sql_last_tries, VALUES(as_text(unit->source), as_text(unit->output)));
+    double killed = 0;
+    FOR_EACH_ROW (row, tries) {
+        if (text_equal(table_text(tries, row, "outcome"), "measured") &&
+            table_number(tries, row, "peak_rss_bytes"))
+            return MAX(killed, appetite_as_recorded(db, tries, row, threads));
+        if (table_number(tries, row, "was_killed"))
+            killed = MAX(killed, margin_of_killed * table_number(tries, row, "peak_rss_bytes"));
+    }
+    return MAX(killed, guess(db, unit->language, threads));
+}
+
+double appetite_of_call(const char *database, const struct record *record, int threads)
+{
+    struct db *db =
+        db_open(file_size(database) > 0 ? database : ":memory:", SQLITE_OPEN_READWRITE, WAIT_MS);
+    store_check_format(db, "main");
+    double largest = 0, sum = 0;
+    FOR_EACH (unit, &record->units) {
+        double bytes = appetite_of_unit(db, unit, threads);
+        largest = MAX(largest, bytes);
+        sum += bytes;
+    }
+    db_close(db);
+    /* With --threads, the sources of one call are compiled side by side too. */
+    return MIN(sum, largest * threads);
+}

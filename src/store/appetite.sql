@@ -1,0 +1,19 @@
+-- name: last_tries
+-- ?1 is the source and ?2 the output. A record of the very same output counts before the others.
+WITH tries AS (
+    SELECT call_id, n, output IS ?2 AS is_same FROM target CROSS JOIN unit ON target_id = target.id
+    WHERE (source = ?1 OR ?1 IS NULL AND output = ?2)
+      AND outcome IN ('measured', 'failed') AND call_id IN (
+          SELECT max(call_id) FROM unit WHERE target_id = target.id AND outcome = 'measured'
+          UNION ALL SELECT max(call_id) FROM unit WHERE target_id = target.id AND outcome = 'failed'))
+SELECT call_id, n, outcome, unit.peak_rss_bytes,
+       EXISTS (SELECT 1 FROM step WHERE step.call_id = tries.call_id AND exit_status = 137) AS was_killed
+FROM tries JOIN unit USING (call_id, n) ORDER BY is_same DESC, call_id DESC LIMIT 4;
+
+-- name: step_peaks
+SELECT peak_rss_bytes, phase = 'cicc' AS is_thread FROM step
+WHERE call_id = ?1 AND unit = ?2 AND peak_rss_bytes NOT NULL;
+
+-- name: recent_peak
+SELECT max(peak_rss_bytes) FROM (SELECT language, peak_rss_bytes FROM unit ORDER BY call_id DESC LIMIT 200)
+WHERE language IS ?1;

@@ -1,0 +1,122 @@
+#include "trace/guard.h"
+
+#include "base/arena.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "config/config.h"
+#include "store/appetite.h"
+#include "trace/build.h"
+#include "trace/limits.h"
+#include "trace/units.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { POLL_MS = 25, DEEPEST_STEP = 8, MOST_THREADS = 1024 };
+
+/* 0 if the guard is off. */
+static double chosen_limit(struct problem_list *problems)
+{
+    struct config config = {.memory = {text_from_env(ENV_MEMORY), ENV_MEMORY}};
+    double limit = 0;
+    /* Every reader names the mistake in a broken config. */
+    if (!config.memory.value)
+        config_load(&config, NULL);
+    if (config.memory.value && !config_parse_memory(config.memory.value, &limit))
+        *LIST_ADD(problems) =
+            (struct problem){"guard", text_format("the memory guard was off, since " ENV_MEMORY
+                                                  " is '%s', not " CONFIG_MEMORY_EXAMPLES,
+                                                  config.memory.value)};
+    return limit;
+}
+
+static int threads_of(const struct command *command)
+{
+    const struct flag *flag = command_flag(command, "-t");
+    long long threads = 1;
+    if (flag && text_to_count(flag->value, &threads) && !threads)
+        return limits_cores();
+    return (int)MAX(1, MIN(threads, MOST_THREADS));
+}
+
+/* Of a process and all below it. */
+static double resident_bytes(long pid, int depth)
+{
+    double pages = text_number_after(file_read_text(text_format("/proc/%ld/statm", pid)), " ");
+    double bytes = MAX(pages, 0) * (double)sysconf(_SC_PAGESIZE);
+    struct strings threads = folder_list(text_format("/proc/%ld/task", pid));
+    FOR_EACH (thread, &threads) {
+        struct strings children = strings_split(
+            file_read_text(text_format("/proc/%ld/task/%s/children", pid, *thread)), " ");
+        FOR_EACH (child, &children)
+            bytes += depth < DEEPEST_STEP ? resident_bytes(strtol(*child, NULL, 10), depth + 1) : 0;
+    }
+    return bytes;
+}
+
+static bool fits(const struct claim *own, const struct claim_list *others, double limit)
+{
+    double claimed = own->bytes, resident = 0;
+    FOR_EACH (other, others) {
+        double now = other->is_running ? resident_bytes(other->pid, 0) : 0;
+        resident += now;
+        /* A call that outgrew its claim counts as what it is. */
+        claimed += other->is_running ? MAX(other->bytes, now) : 0;
+    }
+    if (limit == CONFIG_MEMORY_AUTO) {
+        double most = (double)limits_memory_bytes(), available = (double)limits_available_bytes();
+        limit = GUARD_AUTO_SHARE * (available < 0 ? most : MIN(most, available + resident));
+    }
+    return claimed <= limit;
+}
+
+/* Within a build, calls start in the order they came, so a large one cannot be passed for ever.
+ * Each build may always run one, so that another, stopped with Ctrl-Z, cannot hold it up. */
+static bool may_start(const struct claim *own, const struct claim_list *others, double limit)
+{
+    bool build_is_running = false;
+    FOR_EACH (other, others) {
+        if (other->build != own->build)
+            continue;
+        if (!other->is_running && other->since < own->since)
+            return false;
+        build_is_running |= other->is_running;
+    }
+    return !build_is_running || fits(own, others, limit);
+}
+
+struct ledger guard_wait(const struct command *command, const char *database, struct record *record)
+{
+    struct ledger ledger = {.fd = -1};
+    double limit = command->kind >= KIND_COMPILE ? chosen_limit(&record->problems) : 0;
+    if (!limit)
+        return ledger;
+    struct record coming = {0};
+    units_create(&coming, command);
+    struct claim own = {.build = hash_text(0, build_of_call(NULL).id),
+                        .pid = getpid(),
+                        .bytes = appetite_of_call(database, &coming, threads_of(command))};
+    own.since = clock_monotonic();
+    if (!ledger_join(&ledger, own)) {
+        *LIST_ADD(&record->problems) =
+            (struct problem){"guard", text_format("the memory guard was off, since it could not "
+                                                  "keep its file in /dev/shm or /tmp (%s)",
+                                                  strerror(errno))};
+        return ledger;
+    }
+    for (;; clock_sleep_ms(POLL_MS), record->waited_s = clock_monotonic() - own.since) {
+        struct arena_mark mark = arena_mark();
+        ledger_lock(&ledger);
+        struct claim_list others = ledger_others(&ledger);
+        own.is_running = may_start(&own, &others, limit);
+        ledger_update(&ledger, own);
+        ledger_unlock(&ledger);
+        arena_release(mark);
+        if (own.is_running)
+            return ledger;
+    }
+}

@@ -1,0 +1,85 @@
+#include "trace/limits.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <math.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define CGROUPS "/sys/fs/cgroup"
+
+enum { UNLIMITED = -1 };
+
+/* A line of /proc/self/cgroup is "ID:CONTROLLERS:PATH". Version 2 names no controllers. */
+static const char *own_cgroup(const char *controller)
+{
+    struct strings lines = strings_split(file_read_text("/proc/self/cgroup"), "\n");
+    const char *unified = CGROUPS;
+    FOR_EACH (line, &lines) {
+        const char *names = strchr(*line, ':'), *path = names ? strchr(names + 1, ':') : NULL;
+        if (!path)
+            continue;
+        struct strings each = strings_split(text_copy_n(names, (size_t)(path - names)), ":,");
+        if (strings_contain(&each, controller))
+            return text_format(CGROUPS "/%s%s", controller, path + 1);
+        if (!each.count)
+            unified = text_format(CGROUPS "%s", path + 1);
+    }
+    return unified;
+}
+
+/* In a container the deeper folders are missing, and the top one is the container's own. */
+static double tightest(const char *controller, double (*read_limit)(const char *), double limit)
+{
+    for (const char *folder = path_absolute(own_cgroup(controller)); path_is_under(folder, CGROUPS);
+         folder = path_folder(folder)) {
+        double here = read_limit(folder);
+        limit = here > 0 ? MIN(limit, here) : limit;
+    }
+    return limit;
+}
+
+static double number_in(const char *folder, const char *name)
+{
+    const char *text = file_read_text(path_join(folder, name));
+    return text_starts(text, "-") ? UNLIMITED : text_number_after(text, "");
+}
+
+static double cores_of(const char *folder)
+{
+    const char *both = file_read_text(path_join(folder, "cpu.max"));
+    double quota = both ? text_number_after(both, "") : number_in(folder, "cpu.cfs_quota_us");
+    if (quota <= 0)
+        return UNLIMITED;
+    return ceil(quota /
+                (both ? text_number_after(both, " ") : number_in(folder, "cpu.cfs_period_us")));
+}
+
+static double memory_of(const char *folder)
+{
+    double limit = number_in(folder, "memory.max");
+    return limit > 0 ? limit : number_in(folder, "memory.limit_in_bytes");
+}
+
+int limits_cores(void)
+{
+    cpu_set_t allowed;
+    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+    return (int)tightest("cpu", cores_of, (double)cores);
+}
+
+int64_t limits_memory_bytes(void)
+{
+    return (int64_t)tightest("memory", memory_of,
+                             (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
+}
+
+int64_t limits_available_bytes(void)
+{
+    return (int64_t)(text_number_after(file_read_text("/proc/meminfo"), "MemAvailable:") * 1024);
+}
