@@ -25,7 +25,7 @@ static struct strings families_of(const struct model *model)
 {
     struct strings families = {0};
     FOR_EACH (piece, &model->pieces)
-        if (family_of(piece))
+        if (family_of(piece) && (piece->phase == PHASE_CICC || piece->phase == PHASE_PTXAS))
             strings_add_once(&families, family_of(piece));
     if (families.count)
         qsort((void *)families.items, families.count, sizeof *families.items, by_number);
@@ -129,9 +129,8 @@ void advise_on_architectures(struct counsel *counsel)
         counsel,
         (struct advice){
             .id = "one-architecture",
-            .title = text_format("while developing, build for %s alone",
-                                 fits ? text_format("this machine's GPU, sm_%s,", family)
-                                      : text_format("one GPU, such as sm_%s,", family)),
+            .title = text_format("while developing, build only for %s sm_%s",
+                                 fits ? "this machine's GPU," : "your own GPU, such as", family),
             .evidence = text_format("the others (%s) take %s of CPU time and %s of code",
                                     strings_join(&dropped, ", "),
                                     quantity_seconds(counsel->now.cpu_s - removal.outcome.cpu_s),

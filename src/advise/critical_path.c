@@ -36,10 +36,10 @@ static void add_path(struct counsel *counsel, const struct stretch *stretches)
                                as_text(is_inferred ? "inferred" : "known")));
         is_inferred = false;
     }
-    document_say(
-        &counsel->details,
-        "The critical path is %s%s; no number of cores is faster:", quantity_seconds(total_s),
-        path->rows.count > SHOWN_TASKS ? text_format(" in %zu parts", path->rows.count) : "");
+    document_say(&counsel->details,
+                 "The critical path is %s%s; no -j can beat that:", quantity_seconds(total_s),
+                 path->rows.count > SHOWN_TASKS ? text_format(" in %zu parts", path->rows.count)
+                                                : "");
     document_add_table(&counsel->details, "critical_path", path, NULL);
     document_add_table(&counsel->details, NULL, table_head(path, SHOWN_TASKS),
                        "wall_s=time,name=call,order");

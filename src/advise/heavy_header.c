@@ -2,6 +2,7 @@
 #include "advise/advice.h"
 #include "analyze/headers.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/quantity.h"
 
 #include <sys/param.h>
@@ -25,10 +26,25 @@ struct census {
     size_t read;
 };
 
+static bool is_standard(const struct inclusion *header)
+{
+    return header->is_system && (text_contains(header->path, "/include/c++/") ||
+                                 text_contains(header->path, "/lib/gcc/") ||
+                                 text_contains(header->path, "-linux-gnu/") ||
+                                 text_ends(path_folder(header->path), "/usr/include"));
+}
+
+/* The standard library's text is not charged to whoever came first: another header would bring it.
+ */
 static struct include_tree tree_of(const struct model *model, size_t unit)
 {
-    return headers_tree(model->db, table_cell(model->units, unit, "header_set")->integer,
-                        table_text(model->units, unit, "cuda_headers"));
+    struct include_tree tree = model_headers_of(model, unit);
+    FOR_EACH (header, &tree)
+        if (is_standard(header))
+            for (struct inclusion *above = header; above->included_by >= 0;
+                 above = &tree.items[above->included_by])
+                above->bytes -= header->own_bytes;
+    return tree;
 }
 
 /* Only a header that comes through one of the project's: a source that names it itself

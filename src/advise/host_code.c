@@ -32,9 +32,7 @@ static bool is_host_code(const struct model *model, size_t unit, struct hash_map
         !text_equal(table_text(units, unit, "language"), "cuda") ||
         needs_nvcc(table_text(units, unit, "source"), true))
         return false;
-    struct include_tree tree =
-        headers_tree(model->db, table_cell(units, unit, "header_set")->integer,
-                     table_text(units, unit, "cuda_headers"));
+    struct include_tree tree = model_headers_of(model, unit);
     FOR_EACH (header, &tree) {
         size_t *verdict = hash_map_at(verdicts, hash_text(0, header->path));
         if (!*verdict)
@@ -80,7 +78,8 @@ void advise_on_host_code(struct counsel *counsel)
                                  quantity_of((long long)files.count, "CUDA file")),
             .evidence = text_format("%s: no kernel and no launch, yet every device step runs",
                                     advice_names(&files)),
-            .make = text_format("%s: NVCCFLAGS += -x c++", advice_words(&files, ".o")),
+            .make = text_format("%s: NVCCFLAGS += -x c++, or whichever variable holds nvcc's flags",
+                                advice_words(&files, ".o")),
             .cmake = text_format(
                 "set_source_files_properties(%s PROPERTIES LANGUAGE CXX), and link CUDA::cudart",
                 advice_words(&files, NULL)),

@@ -159,6 +159,12 @@ struct model model_copy(const struct model *model)
     return copy;
 }
 
+struct include_tree model_headers_of(const struct model *model, size_t unit)
+{
+    return headers_tree(model->db, table_cell(model->units, unit, "header_set")->integer,
+                        table_text(model->units, unit, "cuda_headers"));
+}
+
 struct task *model_task_of(const struct model *model, size_t unit)
 {
     return &model->tasks.items[(size_t)table_number(model->units, unit, "task")];

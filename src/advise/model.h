@@ -1,6 +1,7 @@
 /* A recorded build as work that can be changed and run again in the simulator. */
 #pragma once
 
+#include "analyze/headers.h"
 #include "cuda/phase.h"
 #include "store/db.h"
 
@@ -61,6 +62,7 @@ double model_shorten(struct model *model, size_t unit, const char *phases, doubl
 double model_seconds(const struct model *model, size_t unit, const char *phases);
 /* The share of a unit's cicc that is not parsing, and so follows the amount of device code. */
 double model_backend_share(const struct model *model, size_t unit);
+struct include_tree model_headers_of(const struct model *model, size_t unit);
 struct task *model_task_of(const struct model *model, size_t unit);
 
 /* A new list. */

@@ -29,13 +29,13 @@ static int advise(const struct arguments *arguments)
     reader_open(&reader, arguments);
     const char *id = reader_build(&reader, arguments);
     id = id ? id : model_choose_build(reader.db, scope_last_build_here(reader.db));
-    reader_select(&reader, arguments, (struct scope_request){.build = id});
+    db_run(reader.db, "PRAGMA temp_store = MEMORY; BEGIN");
     struct model model = model_read(reader.db, id);
     reader_fail_on_error(&reader);
     if (!model.tasks.count)
         cli_fail("%s holds no compile to replay; record a whole build first, as with 'nvcc-trace "
                  "make -B -j8'",
-                 id ? reader.scope.description : reader.path);
+                 id ? text_format("build %s", id) : reader.path);
     struct driver driver = driver_find();
     request.gpu_arch = driver.gpus.count ? driver.gpus.items[0].arch : 0;
     advise_report(&reader.document, &model, request);

@@ -53,7 +53,7 @@ void reader_open(struct reader *reader, const struct arguments *arguments)
 void reader_select(struct reader *reader, const struct arguments *arguments,
                    struct scope_request request)
 {
-    request.build = arguments_value(arguments, "--build", request.build);
+    request.build = arguments_value(arguments, "--build", NULL);
     reader->scope = scope_select(reader->db, &request);
     reader_fail_on_error(reader);
     if (reader->scope.error)

@@ -47,6 +47,11 @@ def exports() -> None:
         show(f"export {name} ({seconds} s)", [int(kib) * 1024 / 1e6], "MB", 100)
 
 
+def advice() -> None:
+    times = [timed("env -C project nvcc-trace advise --db ../small.db --cores 32") for _ in range(6)]
+    show("advise on 10,100 calls, all rules", times, "s", 1)
+
+
 def merges() -> None:
     times = {}
     for size in SIZES:
@@ -62,5 +67,5 @@ def history() -> None:
         subprocess.run([sys.executable, POPULATE, f"{size}.db", str(calls)], check=True)
         show(f"database of {calls:,} calls", [os.path.getsize(f"{size}.db") / 1e6], "MB")
     os.sync()
-    for part in reports, recording, growth, merges, exports:
+    for part in reports, advice, recording, growth, merges, exports:
         part()
