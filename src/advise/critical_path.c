@@ -70,7 +70,7 @@ static void start_first(struct counsel *counsel, const struct table *longest)
         model_task_of(&model, unit)->rank = (double)row - MOST_MOVED;
         strings_add(&files, advice_source(counsel, unit));
         struct outcome outcome = simulate(&model, counsel->setup);
-        if (outcome.wall_s < 0.99 * best.wall_s) {
+        if (outcome.wall_s < 0.97 * best.wall_s) {
             best = outcome;
             moved = files.count;
         }

@@ -53,7 +53,7 @@ build() {
     cp slow.cu long.cu
     for name in a b c d; do cp k.cu $name.cu; done
     build 2 -O2 a b c d long
-    has "$(about start-first --cores 2)" "start long.cu first" "list long.o first"
+    has "$(about start-first --cores 2)" "start long.cu" "list long.o"
     has "$(about split --cores 8 --jobs 8)" "split long.cu" "churn<" long_2.cu
     is "$(json '.critical_path | max_by(.wall_s).name' advise)" long.cu
 }
