@@ -1,0 +1,8 @@
+/* All that the page's script shows, as one JSON object. types.js describes it. */
+#pragma once
+
+#include "export/export.h"
+
+/* `out` must start empty and know its position. Flags and kernels fill what room the rest leaves of
+ * `most_bytes`, those of the slowest files first. */
+void records_write(const struct export_source *source, size_t most_bytes, FILE *out);
