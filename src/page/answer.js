@@ -9,25 +9,38 @@ function jobAddress(build) {
     const ci = JSON.parse(build.ci ?? "{}");
     const address = ci.GITHUB_RUN_ID
         ? `${ci.GITHUB_SERVER_URL}/${ci.GITHUB_REPOSITORY}/actions/runs/${ci.GITHUB_RUN_ID}`
-        : ci.CI_JOB_URL ?? ci.BUILD_URL ?? ci.BUILDKITE_BUILD_URL ?? "";
+        : (ci.CI_JOB_URL ?? ci.BUILD_URL ?? ci.BUILDKITE_BUILD_URL ?? "");
     return /^https?:\/\//.test(address) && address;
 }
 
 /** @param {Recording} recording */
 function showIdentity({build, records}) {
     const versions = new Set(records.overview.profiles.map((profile) => profile.toolkit_version));
-    const toolkits = [...versions].filter(Boolean).join(", "), address = jobAddress(build);
+    const toolkits = [...versions].filter(Boolean).join(", "),
+        address = jobAddress(build);
     const facts = (/** @type {Child[]} */ all) => all.map((fact) => fact && make("span", fact));
-    fill(byId("identity"), facts([
-        build.project && make("b", build.project), build.label, build.git_branch,
-        build.git_commit && make("code", build.git_commit.slice(0, 7)),
-        toolkits && `CUDA ${toolkits}`, date(build.started_at),
-        address && having(make("a", "CI job"), {href: address}),
-    ]));
-    fill(byId("footer"), facts([
-        `Build ${build.id}`, build.argv && make("code", build.argv.join(" ")), build.host,
-        build.cores !== null && countOf(build.cores, "core"), bytes(build.memory_bytes),
-    ]));
+    fill(
+        byId("identity"),
+        facts([
+            build.project && make("b", build.project),
+            build.label,
+            build.git_branch,
+            build.git_commit && make("code", build.git_commit.slice(0, 7)),
+            toolkits && `CUDA ${toolkits}`,
+            date(build.started_at),
+            address && having(make("a", "CI job"), {href: address}),
+        ]),
+    );
+    fill(
+        byId("footer"),
+        facts([
+            `Build ${build.id}`,
+            build.argv && make("code", build.argv.join(" ")),
+            build.host,
+            build.cores !== null && countOf(build.cores, "core"),
+            bytes(build.memory_bytes),
+        ]),
+    );
 }
 
 /** @param {string} verdict of a build or a file */
@@ -47,58 +60,111 @@ function showHeadline({build, files, records: {comparison}}) {
         const {verdict, sentence, before_s, after_s} = comparison.summary;
         const against = nameOfBuild(comparison.baseline, comparison.baseline.id);
         const text = `${percentChange(before_s, after_s)} compile time against ${against}`;
-        byId("headline").append(" ", having(make(`a.pill.${toneOf(verdict)}`, text), {href: "#comparison"}));
+        byId("headline").append(
+            " ",
+            having(make(`a.pill.${toneOf(verdict)}`, text), {href: "#comparison"}),
+        );
         fill(byId("verdict"), sentence);
     } else if (build.compile_s) {
         const slowest = files.reduce((a, b) => (b.wall > a.wall || Number.isNaN(a.wall) ? b : a));
-        fill(byId("verdict"), "The slowest file is ", make("b", pathOf(slowest)),
-             `, at ${seconds(slowest.wall)}: ${percent(Math.min(1, slowest.wall / build.compile_s))} of the compile time.`);
+        const longest = Math.max(...slowest.groups),
+            {name} = GROUPS[slowest.groups.indexOf(longest)];
+        const share = percent(Math.min(1, slowest.wall / build.compile_s));
+        fill(
+            byId("verdict"),
+            make("b", pathOf(slowest)),
+            ` took ${seconds(slowest.wall)}`,
+            files.length > 1 && `, the most of any file and ${share} of the compile time`,
+            `. Its longest phase is ${name}, at ${seconds(longest)}.`,
+        );
     } else {
         fill(byId("verdict"), "Nothing was compiled.");
     }
 }
 
 /** @param {Recording} recording @param {Load} load */
-function showFigures({build, files, records: {overview: {findings}}}, load) {
+function showFigures(
+    {
+        build,
+        files,
+        records: {
+            overview: {findings},
+        },
+    },
+    load,
+) {
     const tally = (/** @type {(file: Unit) => boolean} */ test) => files.filter(test).length;
-    const links = tally((file) => file.isLink), cached = tally((file) => file.outcome === "cached");
+    const links = tally((file) => file.isLink),
+        cached = tally((file) => file.outcome === "cached");
     const severities = SEVERITIES.flatMap((severity) => {
         const number = findings.filter((finding) => finding.severity === severity).length;
         return number ? [countOf(number, severity)] : [];
     });
-    const others = cached ? `, ${count(cached)} cached` : links ? `, ${countOf(links, "link")}` : "";
+    const others = cached
+        ? `, ${count(cached)} cached`
+        : links
+          ? `, ${countOf(links, "link")}`
+          : "";
     const figures = [
-        ["Compile time", seconds(build.compile_s ?? 0), countOf(files.length - links, "file") + others],
+        [
+            "Compile time",
+            seconds(build.compile_s ?? 0),
+            countOf(files.length - links, "file") + others,
+        ],
         ["Peak memory", load.mostMemory ? bytes(load.mostMemory) : "unknown", "upper estimate"],
         ["Findings", findings.length ? count(findings.length) : "None", severities.join(", ")],
     ];
-    fill(byId("figures"), figures.map(([name, value, note]) =>
-        make("div", make("dt", name), make("dd.figure", value), make("dd", note))));
+    fill(
+        byId("figures"),
+        figures.map(([name, value, note]) =>
+            make("div", make("dt", name), make("dd.figure", value), make("dd", note)),
+        ),
+    );
 }
 
 /** @param {string} severity @param {string} message @param {string} id @param {Child[]} body */
 function notice(severity, message, id, body) {
-    const summary = make("summary", make(`span.badge.${severity}`, severity),
-                         make("span.message", message), make("code.quiet", id));
+    const summary = make(
+        "summary",
+        make(`span.badge.${severity}`, severity),
+        make("span.message", message),
+        make("code.quiet", id),
+    );
     return make("details.finding", summary, make("div", body));
 }
 
 /** @param {Recording} recording @param {(search: string) => void} findFiles */
 function showFindings({files, records: {overview}}, findFiles) {
     const failed = files.filter((file) => file.outcome === "failed");
-    const offer = (/** @type {string} */ search) => button("", "Show these files", () => findFiles(search));
+    const offer = (/** @type {string} */ search) =>
+        button("", "Show these files", () => findFiles(search));
     const blamed = new Set(files.flatMap((file) => file.findings));
     const notices = [
-        ...(failed.length ? [notice("error", `${countOf(failed.length, "output")} failed`, "", [
-            make("p", failed.slice(0, 10).map(pathOf).join(", "), failed.length > 10 && ", …"),
-            offer("is:failed"),
-        ])] : []),
-        ...overview.findings.map((finding) => notice(finding.severity, finding.message, finding.id, [
-            definitions([["Evidence", finding.evidence], ["Cost", finding.cost], ["Fix", finding.fix]]),
-            blamed.has(finding) && offer(`is:${finding.id}`),
-        ])),
+        ...(failed.length
+            ? [
+                  notice("error", `${countOf(failed.length, "output")} failed`, "", [
+                      make(
+                          "p",
+                          failed.slice(0, 10).map(pathOf).join(", "),
+                          failed.length > 10 && ", …",
+                      ),
+                      offer("is:failed"),
+                  ]),
+              ]
+            : []),
+        ...overview.findings.map((finding) =>
+            notice(finding.severity, finding.message, finding.id, [
+                definitions([
+                    ["Evidence", finding.evidence],
+                    ["Cost", finding.cost],
+                    ["Fix", finding.fix],
+                ]),
+                blamed.has(finding) && offer(`is:${finding.id}`),
+            ]),
+        ),
         ...overview.problems.map(({message}) =>
-            notice("note", "The record of this build is incomplete", "", [make("p", message)])),
+            notice("note", "The record of this build is incomplete", "", [make("p", message)]),
+        ),
     ];
     if (notices.length === 1) notices[0].toggleAttribute("open");
     fill(byId("findings"), notices).hidden = !notices.length;
@@ -109,7 +175,21 @@ function showFindings({files, records: {overview}}, findFiles) {
 function legendOf(files) {
     const times = GROUPS.map((_, group) => sum(files, (file) => file.groups[group]));
     const total = sum(times, (time) => time);
-    return make("ul.legend", GROUPS.map(({name, about}, group) => times[group] > 0 &&
-        having(make("li", swatch(group), name, " ", make("span.quiet", percent(times[group] / total))),
-               {title: `${about}: ${seconds(times[group])}`})));
+    return make(
+        "ul.legend",
+        GROUPS.map(
+            ({name, about}, group) =>
+                times[group] > 0 &&
+                having(
+                    make(
+                        "li",
+                        swatch(group),
+                        name,
+                        " ",
+                        make("span.quiet", percent(times[group] / total)),
+                    ),
+                    {title: `${about}: ${seconds(times[group])}`},
+                ),
+        ),
+    );
 }

@@ -3,88 +3,179 @@
 /** Bars that go left for less time and right for more, on one scale for all of `changes`.
  * @param {number[]} changes @returns {(time: number, tone: string) => HTMLElement} */
 function changeBars(changes) {
-    const gain = largest(changes, (time) => -time), range = gain + largest(changes, (time) => time);
-    return (time, tone) => make("div.bar.thin", segment(tone, Math.abs(time) / range, (gain + Math.min(time, 0)) / range));
+    const gain = largest(changes, (time) => -time),
+        range = gain + largest(changes, (time) => time);
+    return (time, tone) =>
+        make(
+            "div.bar.thin",
+            segment(tone, Math.abs(time) / range, (gain + Math.min(time, 0)) / range),
+        );
 }
 
 /** @param {Comparison["causes"]} causes */
 function causeTable(causes) {
     const bar = changeBars(causes.map((cause) => cause.change_s));
-    return table(causes, [
-        ["Cause", "name", ({kind, subject, sources, evidence}) => [
-            make("b", kind), ` ${subject}`, (sources ?? 0) > 1 && `, in ${count(sources)} files`,
-            make("p.quiet.small", (sources ?? 0) > 1 && "For one: ", evidence)]],
-        ["", "gauge.optional", ({kind, change_s}) => bar(change_s, kind === "machine" ? "same" : change_s > 0 ? "worse" : "better")],
-        ["Estimate", "number", (cause) => change(cause.change_s)],
-    ], 6);
+    return table(
+        causes,
+        [
+            [
+                "Cause",
+                "name",
+                ({kind, subject, sources, evidence}) => [
+                    make("b", kind),
+                    ` ${subject}`,
+                    (sources ?? 0) > 1 && `, in ${count(sources)} files`,
+                    make("p.quiet.small", (sources ?? 0) > 1 && "For one: ", evidence),
+                ],
+            ],
+            [
+                "",
+                "gauge.optional",
+                ({kind, change_s}) =>
+                    bar(change_s, kind === "machine" ? "same" : change_s > 0 ? "worse" : "better"),
+            ],
+            ["Estimate", "number", (cause) => change(cause.change_s)],
+        ],
+        6,
+    );
 }
 
 /** @param {Comparison["phases"]} phases */
 function phaseTable(phases) {
     const bar = changeBars(phases.map((phase) => phase.change_s));
-    return table(phases, [
-        ["Phase", "whole", ({phase}) => [swatch(groupOf(phase)), phase]],
-        ["", "wide.optional", ({phase, change_s}) => bar(change_s, GROUPS[groupOf(phase)].key)],
-        ["Before", "number", (phase) => seconds(phase.before_s)],
-        ["After", "number", (phase) => seconds(phase.after_s)],
-        ["Change", "number", (phase) => change(phase.change_s)],
-    ]);
+    return table(
+        phases,
+        [
+            ["Phase", "whole", ({phase}) => [swatch(groupOf(phase)), phase]],
+            ["", "wide.optional", ({phase, change_s}) => bar(change_s, GROUPS[groupOf(phase)].key)],
+            ["Before", "number", (phase) => seconds(phase.before_s)],
+            ["After", "number", (phase) => seconds(phase.after_s)],
+            ["Change", "number", (phase) => change(phase.change_s)],
+        ],
+        5,
+    );
 }
 
 /** @param {Unit[]} files @param {(search: string) => void} findFiles */
 function pairTable(files, findFiles) {
     const moved = (/** @type {Unit} */ file) => file.after - file.before;
-    const pairs = files.filter((file) => file.verdict).sort((a, b) => Math.abs(moved(b)) - Math.abs(moved(a)));
+    const pairs = files
+        .filter((file) => file.verdict)
+        .sort((a, b) => Math.abs(moved(b)) - Math.abs(moved(a)));
     const bar = changeBars(pairs.map(moved));
-    return table(pairs, [
-        ["File", "name", (file) => button("plain", fileLabel(file), () => findFiles(pathOf(file)))],
-        ["", "gauge.optional", (file) => bar(moved(file), toneOf(file.verdict))],
-        ["Before", "number.optional", (file) => seconds(file.before)],
-        ["After", "number", (file) => seconds(file.after)],
-        ["Change", "number", changeLabel],
-        ["Verdict", "whole.optional", (file) => file.verdict],
-    ], 8);
+    return table(
+        pairs,
+        [
+            [
+                "File",
+                "name",
+                (file) => button("plain", fileLabel(file), () => findFiles(pathOf(file))),
+            ],
+            ["", "gauge.optional", (file) => bar(moved(file), toneOf(file.verdict))],
+            ["Before", "number.optional", (file) => seconds(file.before)],
+            ["After", "number", (file) => seconds(file.after)],
+            ["Change", "number", changeLabel],
+            ["Verdict", "whole.optional.quiet", (file) => file.verdict],
+        ],
+        8,
+    );
 }
 
 /** @param {Comparison} comparison */
 function kernelChanges({summary, kernels}) {
-    const {identical_kernels: same, changed_kernels: changed, new_kernels: added, gone_kernels: gone} = summary;
+    const {
+        identical_kernels: same,
+        changed_kernels: changed,
+        new_kernels: added,
+        gone_kernels: gone,
+    } = summary;
     /** @type {(heading: string, key: Resource, spell: (number: ?number) => string) => Column<KernelChange>} */
-    const column = (heading, key, spell) => [heading, "number", (kernel) => {
-        const [before, after] = [kernel[`before_${key}`], kernel[`after_${key}`]].map((number) => spell(number) || "?");
-        return before === after ? make("span.quiet", after) : [`${before} → `, make("b", after)];
-    }];
-    return same + changed + added + gone > 0 && make("div.kernels",
-        make("h3", "Kernels"),
-        make("p.quiet", `Counted for each architecture: ${count(same)} with identical code, ${count(changed)} changed, ` +
-             `${count(added)} new, ${count(gone)} gone.`, changed > kernels.length && ` The first ${kernels.length} are listed.`),
-        changed > 0 && table(kernels, [
-            ["Kernel", "name", (kernel) => [make("code", kernel.name), make("p.quiet.small", kernel.file)]],
-            ["Arch", "whole", (kernel) => kernel.arch],
-            column("Registers", "registers", count), column("Spills", "spill_store_bytes", bytes),
-            column("Stack", "stack_bytes", bytes), column("Code", "code_bytes", bytes),
-        ], 6));
+    const column = (heading, key, spell) => [
+        heading,
+        "number",
+        (kernel) => {
+            const [before, after] = [kernel[`before_${key}`], kernel[`after_${key}`]].map(
+                (number) => spell(number) || "?",
+            );
+            return before === after
+                ? make("span.quiet", after)
+                : [`${before} → `, make("b", after)];
+        },
+    ];
+    return (
+        same + changed + added + gone > 0 &&
+        make(
+            "div.kernels",
+            make("h3", "Kernels"),
+            make(
+                "p.quiet",
+                `Counted for each architecture: ${count(same)} with identical code, ${count(changed)} changed, ` +
+                    `${count(added)} new, ${count(gone)} gone.`,
+                changed > kernels.length && ` The first ${kernels.length} are listed.`,
+            ),
+            changed > 0 &&
+                table(
+                    kernels,
+                    [
+                        [
+                            "Kernel",
+                            "name",
+                            (kernel) => [
+                                make("code", kernel.name),
+                                make("p.quiet.small", kernel.file),
+                            ],
+                        ],
+                        ["Arch", "whole", (kernel) => kernel.arch],
+                        column("Registers", "registers", count),
+                        column("Spills", "spill_store_bytes", bytes),
+                        column("Stack", "stack_bytes", bytes),
+                        column("Code", "code_bytes", bytes),
+                    ],
+                    6,
+                ),
+        )
+    );
 }
 
 /** @param {Recording} recording @param {(search: string) => void} findFiles */
 function showComparison({build, files, records: {comparison}}, findFiles) {
     if (!comparison)
-        return void fill(byId("comparison-summary"), "There is no baseline that built any of these files. ",
-                         make("code", "export --baseline BUILD"), " names one.");
+        return void fill(
+            byId("comparison-summary"),
+            "There is no baseline that built any of these files. ",
+            make("code", "export --baseline BUILD"),
+            " names one.",
+        );
     const {baseline, summary, causes, differences, phases} = comparison;
-    fill(byId("comparison-summary"), `With ${nameOfBuild(baseline, baseline.id)} of ${date(baseline.started_at)}, ` +
-         `on the ${countOf(summary.compared, "output")} that both built`,
-         summary.only_before > 0 && `; ${count(summary.only_before)} only before`,
-         summary.only_after > 0 && `; ${count(summary.only_after)} only now`);
-    const times = [{what: "compile time", before: seconds(summary.before_s), after: seconds(summary.after_s)},
-                   {what: "build time", before: seconds(baseline.wall_s), after: seconds(build.wall_s)}];
-    const circumstances = table([...times, ...differences], [
-        ["", "whole.quiet", (row) => row.what], ["Before", "text", (row) => row.before], ["After", "text", (row) => row.after],
-    ]);
-    fill(byId("comparison-body"),
-         summary.verdict !== "unchanged" && make("div.causes", make("h3", "Likely causes"), causeTable(causes)),
-         make("div.columns", make("div.differences", make("h3", "What differs"), circumstances),
-              make("div.phases", make("h3", "Phases"), phaseTable(phases))),
-         make("div.pairs-of-files", make("h3", "Files"), pairTable(files, findFiles)),
-         kernelChanges(comparison));
+    fill(
+        byId("comparison-summary"),
+        `With ${nameOfBuild(baseline, baseline.id)} of ${date(baseline.started_at)}, ` +
+            `on the ${countOf(summary.compared, "output")} that both built`,
+        summary.only_before > 0 && `; ${count(summary.only_before)} only before`,
+        summary.only_after > 0 && `; ${count(summary.only_after)} only now`,
+    );
+    const times = [
+        {what: "compile time", before: seconds(summary.before_s), after: seconds(summary.after_s)},
+        {what: "build time", before: seconds(baseline.wall_s), after: seconds(build.wall_s)},
+    ];
+    const circumstances = table(
+        [...times, ...differences],
+        [
+            ["", "whole.quiet", (row) => row.what],
+            ["Before", "text", (row) => row.before],
+            ["After", "text", (row) => row.after],
+        ],
+    );
+    fill(
+        byId("comparison-body"),
+        summary.verdict !== "unchanged" &&
+            make("div.causes", make("h3", "Likely causes"), causeTable(causes)),
+        make(
+            "div.columns",
+            make("div.differences", make("h3", "What differs"), circumstances),
+            make("div.phases", make("h3", "Phases"), phaseTable(phases)),
+        ),
+        make("div.pairs-of-files", make("h3", "Files"), pairTable(files, findFiles)),
+        kernelChanges(comparison),
+    );
 }

@@ -22,11 +22,13 @@ function groupOf(phase) {
  * @param {string} cells */
 function decodeCells(cells) {
     const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const valueOf = new Uint8Array(128), numbers = new Float64Array(cells.length);
+    const valueOf = new Uint8Array(128),
+        numbers = new Float64Array(cells.length);
     for (let value = 0; value < digits.length; value++) valueOf[digits.charCodeAt(value)] = value;
     let size = 0;
     for (let at = 0; at < cells.length; size++) {
-        let digit = valueOf[cells.charCodeAt(at++)], magnitude = (digit & 31) >> 1;
+        let digit = valueOf[cells.charCodeAt(at++)],
+            magnitude = (digit & 31) >> 1;
         const isNegative = digit & 1;
         for (let weight = 16; digit & 32; weight *= 32) {
             digit = valueOf[cells.charCodeAt(at++)];
@@ -51,7 +53,8 @@ class Columns {
         keys.forEach((key, index) => {
             const column = new Float64Array(this.size);
             for (let row = 0; row < column.length; row++)
-                column[row] = numbers[row * keys.length + index] + (row && !index ? column[row - 1] : 0);
+                column[row] =
+                    numbers[row * keys.length + index] + (row && !index ? column[row - 1] : 0);
             this.numbers[key] = column;
             this.texts[key] = texts[index];
         });
@@ -66,7 +69,8 @@ class Columns {
     /** The rows of one set, and whether those are all of them.
      * @param {number} set */
     rowsOfSet(set) {
-        const sets = this.numbers.set, rows = [];
+        const sets = this.numbers.set,
+            rows = [];
         for (let row = sets.indexOf(set); row >= 0 && sets[row] === set; row++) rows.push(row);
         return {rows, isWhole: !(this.cut && set >= sets[this.size - 1])};
     }
@@ -91,12 +95,12 @@ class Recording {
         /** Configure-time tests are on the timeline, but in no ranking. */
         this.files = this.units.filter((unit) => unit.outcome !== "unranked");
         this.calls.forEach((call) => this.addUpGroups(call));
-        /** @type {{flags?: Columns, kernels?: Columns}} */
+        /** @type {Record<string, Columns | undefined>} */
         this.unpacked = {};
     }
 
     /** These wait until a file is opened or searched for.
-     * @param {"flags" | "kernels"} name */
+     * @param {"flags" | "kernels" | "history"} name */
     sets(name) {
         return this.unpacked[name] ?? (this.unpacked[name] = new Columns(this.records[name]));
     }
@@ -110,14 +114,19 @@ class Recording {
             status: numbers.exit_status[row],
             profile: this.records.overview.profiles[numbers.profile[row]],
             flagSet: numbers.flag_set[row],
-            units: [], firstStep: 0, endStep: 0, group: OTHER, lane: 0,
+            units: [],
+            firstStep: 0,
+            endStep: 0,
+            group: OTHER,
+            lane: 0,
         }));
     }
 
     /** From the project's top, and with a last slash.
      * @param {string} folder */
     shortFolder(folder) {
-        const whole = folder.replace(/([^/])$/, "$1/"), root = `${this.build.root}/`;
+        const whole = folder.replace(/([^/])$/, "$1/"),
+            root = `${this.build.root}/`;
         return whole.startsWith(root) ? whole.slice(root.length) : whole;
     }
 
@@ -128,7 +137,8 @@ class Recording {
         /** @type {Map<string, Unit>} */
         const firstOfSource = new Map();
         return Array.from({length: table.size}, (_, row) => {
-            const unit = this.readUnit(table, row), first = firstOfSource.get(pathOf(unit)) ?? unit;
+            const unit = this.readUnit(table, row),
+                first = firstOfSource.get(pathOf(unit)) ?? unit;
             if (first.output !== unit.output) first.isAmbiguous = unit.isAmbiguous = true;
             firstOfSource.set(pathOf(unit), first);
             unit.call.units.push(unit);
@@ -138,20 +148,26 @@ class Recording {
 
     /** @param {Columns} table @param {number} row @returns {Unit} */
     readUnit(table, row) {
-        const {numbers} = table, isLink = Number.isNaN(numbers.source_name[row]);
+        const {numbers} = table,
+            isLink = Number.isNaN(numbers.source_name[row]);
         return {
             call: this.calls[numbers.call[row]],
             folder: table.text(isLink ? "output_folder" : "source_folder", row),
             name: table.text(isLink ? "output_name" : "source_name", row) || "(no output)",
             output: table.text("output_folder", row) + table.text("output_name", row),
-            isLink, isAmbiguous: false,
+            isLink,
+            isAmbiguous: false,
             outcome: table.text("outcome", row),
-            wall: numbers.wall_ms[row] / 1000, cpu: numbers.cpu_ms[row] / 1000,
-            peak: numbers.peak_kib[row] * 1024, outputBytes: numbers.output_bytes[row],
+            wall: numbers.wall_ms[row] / 1000,
+            cpu: numbers.cpu_ms[row] / 1000,
+            peak: numbers.peak_kib[row] * 1024,
+            outputBytes: numbers.output_bytes[row],
             kernelSet: numbers.kernel_set[row],
-            before: numbers.before_ms[row] / 1000, after: numbers.after_ms[row] / 1000,
+            before: numbers.before_ms[row] / 1000,
+            after: numbers.after_ms[row] / 1000,
             verdict: table.text("verdict", row),
-            groups: GROUPS.map(() => 0), findings: [],
+            groups: GROUPS.map(() => 0),
+            findings: [],
         };
     }
 
@@ -164,7 +180,8 @@ class Recording {
             return {phase, program, arch, unit, status, group: groupOf(phase)};
         });
         const {call: callOf, gap_ms: gaps, wall_ms: walls} = numbers;
-        const start = new Float64Array(size), wall = new Float64Array(size);
+        const start = new Float64Array(size),
+            wall = new Float64Array(size);
         for (let row = 0, offset = 0; row < size; row++) {
             const call = this.calls[callOf[row]];
             if (!call.endStep) [call.firstStep, offset] = [row, 0];
@@ -173,7 +190,14 @@ class Recording {
             wall[row] = walls[row] / 1000;
             offset += gaps[row] + walls[row];
         }
-        return {kinds, kind: numbers.what, start, wall, idleMs: numbers.idle_ms, peakKib: numbers.peak_kib};
+        return {
+            kinds,
+            kind: numbers.what,
+            start,
+            wall,
+            idleMs: numbers.idle_ms,
+            peakKib: numbers.peak_kib,
+        };
     }
 
     /** @param {Columns} table */
@@ -187,7 +211,8 @@ class Recording {
     addUpGroups(call) {
         const {kinds, kind, wall} = this.steps;
         for (let row = call.firstStep; row < call.endStep; row++) {
-            const {unit, group} = kinds[kind[row]], owner = call.units[unit ?? -1];
+            const {unit, group} = kinds[kind[row]],
+                owner = call.units[unit ?? -1];
             if (owner) owner.groups[group] += wall[row];
         }
         let longest = 0;
@@ -204,8 +229,13 @@ class Recording {
         const {kinds, kind, start, wall, idleMs, peakKib} = this.steps;
         return Array.from({length: call.endStep - call.firstStep}, (_, index) => {
             const row = call.firstStep + index;
-            return {...kinds[kind[row]], start: start[row], wall: wall[row],
-                    cpu: wall[row] - idleMs[row] / 1000, peak: peakKib[row] * 1024};
+            return {
+                ...kinds[kind[row]],
+                start: start[row],
+                wall: wall[row],
+                cpu: wall[row] - idleMs[row] / 1000,
+                peak: peakKib[row] * 1024,
+            };
         });
     }
 }

@@ -58,17 +58,30 @@ function segment(kind, width, offset = 0) {
 
 /** @template T @typedef {[heading: string, kind: string, cell: (row: T) => Child | Child[]]} Column */
 
-/** A table that shows its first rows, and more on request.
- * @template T @param {T[]} rows @param {Column<T>[]} columns */
-function table(rows, columns, first = 10) {
-    const body = make("tbody"), more = button("more", "", () => extend(100));
+/** A table that shows its first rows, and more on request. Empty columns are left out.
+ * @template T @param {T[]} rows @param {Column<T>[]} offered */
+function table(rows, offered, first = 10) {
+    const columns = offered.filter(([, , cell]) => rows.some((row) => cell(row)));
+    const body = make("tbody"),
+        more = button("more", "", () => extend(100));
     const extend = (/** @type {number} */ number) => {
         for (const row of rows.slice(body.children.length, body.children.length + number))
-            body.append(make("tr", columns.map(([, kind, cell]) => make(`td.${kind}`, cell(row)))));
+            body.append(
+                make(
+                    "tr",
+                    columns.map(([, kind, cell]) => make(`td.${kind}`, cell(row))),
+                ),
+            );
         offerMore(more, rows.length - body.children.length);
     };
     extend(rows.length > first + 2 ? first : rows.length);
-    const head = make("thead", make("tr", columns.map(([name, kind]) => make(`th.${kind}`, name))));
+    const head = make(
+        "thead",
+        make(
+            "tr",
+            columns.map(([name, kind]) => make(`th.${kind}`, name)),
+        ),
+    );
     return make("div", make("div.scroll", make("table", head, body)), more);
 }
 
@@ -81,13 +94,17 @@ function offerMore(more, left) {
 /** @param {[string, Child | Child[]][]} pairs those without a value are left out */
 function definitions(pairs) {
     const known = pairs.filter(([, value]) => value);
-    return make("dl.pairs", known.flatMap(([term, value]) => [make("dt", term), make("dd", value)]));
+    return make(
+        "dl.pairs",
+        known.flatMap(([term, value]) => [make("dt", term), make("dd", value)]),
+    );
 }
 
 /** Beside a point of the window.
  * @param {number} x @param {number} y @param {Child[]} content */
 function showTip(x, y, content) {
-    const tip = fill(byId("tip"), content), gap = 14;
+    const tip = fill(byId("tip"), content),
+        gap = 14;
     tip.hidden = false;
     const left = clamp(x + gap, 0, document.documentElement.clientWidth - tip.offsetWidth - 4);
     const fits = y + gap + tip.offsetHeight < innerHeight;
@@ -101,8 +118,10 @@ function hideTip() {
 /** For screen readers.
  * @param {Child[]} content */
 function speak(content) {
-    byId("spoken").textContent =
-        content.map((line) => (line instanceof Node ? line.textContent : line)).filter(Boolean).join(". ");
+    byId("spoken").textContent = content
+        .map((line) => (line instanceof Node ? line.textContent : line))
+        .filter(Boolean)
+        .join(". ");
 }
 
 /** Calls `draw` now, and whenever the element's width changes.

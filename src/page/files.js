@@ -10,7 +10,9 @@ const ORDERS = {
     memory: ["Memory", (file) => file.peak],
     cpu: ["CPU time", (file) => file.cpu],
     name: ["File", () => 0],
-    ...Object.fromEntries(GROUPS.map(({key, name}, group) => [key, [name, (file) => file.groups[group]]])),
+    ...Object.fromEntries(
+        GROUPS.map(({key, name}, group) => [key, [name, (file) => file.groups[group]]]),
+    ),
 };
 
 /** @type {Record<string, string>} */
@@ -18,15 +20,24 @@ const OUTCOMES = {failed: "failed", cached: "cached", unseen: "maybe cached"};
 
 /** @param {Unit} file */
 function fileLabel(file) {
-    return [make("span.quiet", file.folder), make("span.base", file.name),
-            file.isAmbiguous && make("span.quiet", ` → ${file.output}`)];
+    return [
+        make("span.quiet", file.folder),
+        make("span.base", file.name),
+        file.isAmbiguous && make("span.quiet", ` → ${file.output}`),
+    ];
 }
 
 /** The arrow tells a real change from noise without colour.
  * @param {Unit} file */
 function changeLabel(file) {
-    const tone = toneOf(file.verdict), arrow = {worse: "▲ ", better: "▼ ", same: ""}[tone];
-    return file.verdict && having(make(`span.${tone}`, arrow + change(file.after - file.before)), {title: file.verdict});
+    const tone = toneOf(file.verdict),
+        arrow = {worse: "▲ ", better: "▼ ", same: ""}[tone];
+    return (
+        file.verdict &&
+        having(make(`span.${tone}`, arrow + change(file.after - file.before)), {
+            title: file.verdict,
+        })
+    );
 }
 
 class Ranking {
@@ -45,21 +56,46 @@ class Ranking {
         this.shown = 0;
         this.longest = 0;
         this.headings = this.makeHeadings();
-        const orders = Object.entries(ORDERS).filter(([key]) => this.hasBaseline || key !== "change");
-        fill(this.menu, orders.map(([key, [label]]) => having(make("option", `Sort by ${label.replace(/^[A-Z][a-z]/, (head) => head.toLowerCase())}`), {value: key})));
+        const orders = Object.entries(ORDERS).filter(
+            ([key]) => this.hasBaseline || key !== "change",
+        );
+        fill(
+            this.menu,
+            orders.map(([key, [label]]) =>
+                having(
+                    make(
+                        "option",
+                        `Sort by ${label.replace(/^[A-Z][a-z]/, (head) => head.toLowerCase())}`,
+                    ),
+                    {value: key},
+                ),
+            ),
+        );
         this.menu.addEventListener("change", () => this.sort(this.menu.value, false));
         this.search.addEventListener("input", () => this.refresh());
         byId("more").addEventListener("click", () => this.extend(100));
         this.sort("time", false);
+        if (recording.files.length === 1) this.body.rows[0].click();
     }
 
     makeHeadings() {
-        const heading = (/** @type {string} */ key, /** @type {string} */ kind) => having(
-            make(`th.${kind}`, button("plain", ORDERS[key][0], () => this.sort(key, key === this.order && !this.isReversed))),
-            {"data-order": key});
-        const headings = [heading("name", "file"), make("th.phases", "Phases"), heading("time", "number"),
-                          ...(this.hasBaseline ? [heading("change", "number")] : []),
-                          heading("memory", "number.memory")];
+        const heading = (/** @type {string} */ key, /** @type {string} */ kind) =>
+            having(
+                make(
+                    `th.${kind}`,
+                    button("plain", ORDERS[key][0], () =>
+                        this.sort(key, key === this.order && !this.isReversed),
+                    ),
+                ),
+                {"data-order": key},
+            );
+        const headings = [
+            heading("name", "file"),
+            make("th.phases", "Phases"),
+            heading("time", "number"),
+            ...(this.hasBaseline ? [heading("change", "number")] : []),
+            heading("memory", "number.memory"),
+        ];
         fill(/** @type {Element} */ (this.body.previousElementSibling), make("tr", headings));
         return headings;
     }
@@ -89,26 +125,49 @@ class Ranking {
     testFor(word) {
         const state = word.slice("is:".length);
         if (word.startsWith("is:"))
-            return (file) => file.outcome === state || file.verdict.split(",")[0] === state ||
-                             file.findings.some((finding) => finding.id === state);
+            return (file) =>
+                file.outcome === state ||
+                file.verdict.split(",")[0] === state ||
+                file.findings.some((finding) => finding.id === state);
         const flagSets = this.recording.sets("flags").setsWith("spelling", word);
         const kernelSets = this.recording.sets("kernels").setsWith("name", word);
-        return (file) => kernelSets.has(file.kernelSet) || flagSets.has(file.call.flagSet) ||
-            `${pathOf(file)} ${file.output} ${file.call.profile.label}`.toLowerCase().includes(word);
+        return (file) =>
+            kernelSets.has(file.kernelSet) ||
+            flagSets.has(file.call.flagSet) ||
+            `${pathOf(file)} ${file.output} ${file.call.profile.label}`
+                .toLowerCase()
+                .includes(word);
     }
 
     refresh() {
-        const {files} = this.recording, measure = ORDERS[this.order][1], sign = this.isReversed ? -1 : 1;
-        const tests = this.search.value.toLowerCase().split(/\s+/).filter(Boolean).map((word) => this.testFor(word));
+        const {files} = this.recording,
+            measure = ORDERS[this.order][1],
+            sign = this.isReversed ? -1 : 1;
+        const tests = this.search.value
+            .toLowerCase()
+            .split(/\s+/)
+            .filter(Boolean)
+            .map((word) => this.testFor(word));
         const isUnknown = (/** @type {Unit} */ file) => Number(Number.isNaN(measure(file)));
-        this.listed = files.filter((file) => tests.every((test) => test(file))).sort((a, b) =>
-            isUnknown(a) - isUnknown(b) || sign * (measure(b) - measure(a) || (pathOf(a) < pathOf(b) ? -1 : 1)));
+        this.listed = files
+            .filter((file) => tests.every((test) => test(file)))
+            .sort(
+                (a, b) =>
+                    isUnknown(a) - isUnknown(b) ||
+                    sign * (measure(b) - measure(a) || (pathOf(a) < pathOf(b) ? -1 : 1)),
+            );
         this.longest = largest(this.listed, (file) => file.wall);
         const total = seconds(sum(this.listed, (file) => file.wall));
-        fill(byId("matches"), tests.length ? `${count(this.listed.length)} of ${count(files.length)} match, taking ${total}`
-                                           : `${countOf(files.length, "output")}, taking ${total}`);
+        fill(
+            byId("matches"),
+            tests.length
+                ? `${count(this.listed.length)} of ${count(files.length)} match, taking ${total}`
+                : `${countOf(files.length, "output")}, taking ${total}`,
+        );
         fill(byId("file-legend"), legendOf(this.listed));
-        this.timeline.update({matches: tests.length ? new Set(this.listed.map((file) => file.call)) : null});
+        this.timeline.update({
+            matches: tests.length ? new Set(this.listed.map((file) => file.call)) : null,
+        });
         fill(this.body);
         this.shown = 0;
         this.extend(FIRST_FILES);
@@ -116,7 +175,9 @@ class Ranking {
 
     /** @param {number} number */
     extend(number) {
-        const rows = this.listed.slice(this.shown, this.shown + number).map((file) => this.rowOf(file));
+        const rows = this.listed
+            .slice(this.shown, this.shown + number)
+            .map((file) => this.rowOf(file));
         const hadFocus = document.activeElement === byId("more");
         this.body.append(...rows);
         this.shown += rows.length;
@@ -133,24 +194,42 @@ class Ranking {
             .filter(({time}) => time > 0)
             .sort((a, b) => Number(b.key === this.order) - Number(a.key === this.order));
         const titles = parts.map(({name, time}) => `${name} ${seconds(time)}`);
-        const segments = parts.map(({key, time}, index) => having(segment(key, time * scale), {title: titles[index]}));
+        const segments = parts.map(({key, time}, index) =>
+            having(segment(key, time * scale), {title: titles[index]}),
+        );
         return having(make("div.bar", segments), {role: "img", "aria-label": titles.join(", ")});
     }
 
     /** @param {Unit} file */
     rowOf(file) {
-        const opener = having(make("button.plain.opener", fileLabel(file)), {type: "button", "aria-expanded": "false"});
-        const worst = SEVERITIES.find((severity) => file.findings.some((finding) => finding.severity === severity));
+        const opener = having(make("button.plain.opener", fileLabel(file)), {
+            type: "button",
+            "aria-expanded": "false",
+        });
+        const worst = SEVERITIES.find((severity) =>
+            file.findings.some((finding) => finding.severity === severity),
+        );
         const badges = [
-            file.isLink && make("span.badge", file.call.profile.kind === "archive" ? "archive" : "link"),
-            OUTCOMES[file.outcome] && make(file.outcome === "failed" ? "span.badge.error" : "span.badge", OUTCOMES[file.outcome]),
-            worst && having(make(`span.badge.${worst}`, countOf(file.findings.length, "finding")),
-                            {title: file.findings.map((finding) => finding.id).join(", ")}),
+            file.isLink &&
+                make("span.badge", file.call.profile.kind === "archive" ? "archive" : "link"),
+            OUTCOMES[file.outcome] &&
+                make(
+                    file.outcome === "failed" ? "span.badge.error" : "span.badge",
+                    OUTCOMES[file.outcome],
+                ),
+            worst &&
+                having(make(`span.badge.${worst}`, countOf(file.findings.length, "finding")), {
+                    title: file.findings.map((finding) => finding.id).join(", "),
+                }),
         ];
-        const row = make("tr.ranked", make("td.file", opener, badges), make("td.phases", this.barOf(file)),
-                         make("td.number.time", seconds(file.wall)),
-                         this.hasBaseline && make("td.number.change", changeLabel(file)),
-                         make("td.number.memory", bytes(file.peak)));
+        const row = make(
+            "tr.ranked",
+            make("td.file", opener, badges),
+            make("td.phases", this.barOf(file)),
+            make("td.number.time", seconds(file.wall)),
+            this.hasBaseline && make("td.number.change", changeLabel(file)),
+            make("td.number.memory", bytes(file.peak)),
+        );
         row.addEventListener("click", () => this.toggle(file, row, opener));
         return row;
     }
@@ -161,7 +240,11 @@ class Ranking {
         having(opener, {"aria-expanded": `${isOpen}`});
         if (!isOpen) return row.nextElementSibling?.remove();
         const reveal = button("", "Show on the timeline", () => this.timeline.reveal(file.call));
-        const detail = make("div.detail", detailOf(this.recording, file.call, [file]), make("p", reveal));
+        const detail = make(
+            "div.detail",
+            detailOf(this.recording, file.call, [file]),
+            make("p", reveal),
+        );
         row.after(make("tr.opened", having(make("td", detail), {colspan: this.headings.length})));
     }
 }

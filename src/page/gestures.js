@@ -5,7 +5,8 @@ const CLICK_PIXELS = 4;
 
 /** @param {Timeline} timeline */
 function followPointers(timeline) {
-    const {painter} = timeline, {canvas} = painter;
+    const {painter} = timeline,
+        {canvas} = painter;
     /** Where each pointer that is down was last.
      * @type {Map<number, number>} */
     const down = new Map();
@@ -20,15 +21,20 @@ function followPointers(timeline) {
         press = {x: event.offsetX, hasMoved: down.size > 1, mode: down.size > 1 ? "pan" : mode};
     });
     canvas.addEventListener("pointermove", ({pointerId, offsetX: x, offsetY: y}) => {
-        const last = down.get(pointerId), other = [...down].find(([id]) => id !== pointerId)?.[1];
+        const last = down.get(pointerId),
+            other = [...down].find(([id]) => id !== pointerId)?.[1];
         if (last === undefined) return timeline.hover(x, y);
         press.hasMoved ||= Math.abs(x - press.x) > CLICK_PIXELS;
         if (!press.hasMoved) return;
         down.set(pointerId, x);
         timeline.leave();
         if (other !== undefined)
-            timeline.zoom(Math.max(Math.abs(x - other), 10) / Math.max(Math.abs(last - other), 10), painter.timeAt(other));
-        else if (press.mode === "select") timeline.setBrush(painter.timeAt(press.x), painter.timeAt(x));
+            timeline.zoom(
+                Math.max(Math.abs(x - other), 10) / Math.max(Math.abs(last - other), 10),
+                painter.timeAt(other),
+            );
+        else if (press.mode === "select")
+            timeline.setBrush(painter.timeAt(press.x), painter.timeAt(x));
         else if (press.mode === "scroll") timeline.centreOnShare(x / painter.width);
         else timeline.pan((last - x) / painter.width);
     });
@@ -43,38 +49,59 @@ function followPointers(timeline) {
         timeline.endBrush(false);
     });
     canvas.addEventListener("pointerleave", () => timeline.leave());
-    canvas.addEventListener("dblclick", (event) => timeline.fit(timeline.callAt(event.offsetX, event.offsetY)));
+    canvas.addEventListener("dblclick", (event) =>
+        timeline.fit(timeline.callAt(event.offsetX, event.offsetY)),
+    );
 }
 
 /** The plain wheel is left to scroll the page. A touchpad's pinch comes as Ctrl+wheel.
  * @param {Timeline} timeline */
 function followWheel(timeline) {
     const {painter} = timeline;
-    painter.canvas.addEventListener("wheel", (event) => {
-        const pixels = event.deltaMode ? 30 : 1;
-        if (event.ctrlKey || event.metaKey)
-            timeline.zoom(Math.exp(clamp(-event.deltaY * pixels, -50, 50) / 100), painter.timeAt(event.offsetX));
-        else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
-            timeline.pan(((event.deltaX || event.deltaY) * pixels) / painter.width);
-        else return;
-        event.preventDefault();
-    }, {passive: false});
+    painter.canvas.addEventListener(
+        "wheel",
+        (event) => {
+            const pixels = event.deltaMode ? 30 : 1;
+            if (event.ctrlKey || event.metaKey)
+                timeline.zoom(
+                    Math.exp(clamp(-event.deltaY * pixels, -50, 50) / 100),
+                    painter.timeAt(event.offsetX),
+                );
+            else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+                timeline.pan(((event.deltaX || event.deltaY) * pixels) / painter.width);
+            else return;
+            event.preventDefault();
+        },
+        {passive: false},
+    );
 }
 
 /** W, A, S, D and F do what they do in Perfetto.
  * @param {Timeline} timeline */
 function followKeys(timeline) {
-    const zoomIn = () => timeline.zoom(1.6), zoomOut = () => timeline.zoom(1 / 1.6);
-    const showAll = () => timeline.fit(null), {calls} = timeline.recording;
+    const zoomIn = () => timeline.zoom(1.6),
+        zoomOut = () => timeline.zoom(1 / 1.6);
+    const showAll = () => timeline.fit(null),
+        {calls} = timeline.recording;
     /** @type {Record<string, () => void>} */
     const actions = {
-        "w": zoomIn, "+": zoomIn, "=": zoomIn, "s": zoomOut, "-": zoomOut, "0": showAll,
-        "a": () => timeline.pan(-0.2), "d": () => timeline.pan(0.2),
-        "f": () => timeline.fit(timeline.scene.chosen),
-        "arrowleft": () => timeline.move(-1, 0), "arrowright": () => timeline.move(1, 0),
-        "arrowup": () => timeline.move(0, -1), "arrowdown": () => timeline.move(0, 1),
-        "home": () => timeline.choose(calls[0]), "end": () => timeline.choose(calls[calls.length - 1]),
-        "enter": () => timeline.open(timeline.scene.chosen), "escape": () => timeline.open(null),
+        w: zoomIn,
+        "+": zoomIn,
+        "=": zoomIn,
+        s: zoomOut,
+        "-": zoomOut,
+        0: showAll,
+        a: () => timeline.pan(-0.2),
+        d: () => timeline.pan(0.2),
+        f: () => timeline.fit(timeline.scene.chosen),
+        arrowleft: () => timeline.move(-1, 0),
+        arrowright: () => timeline.move(1, 0),
+        arrowup: () => timeline.move(0, -1),
+        arrowdown: () => timeline.move(0, 1),
+        home: () => timeline.choose(calls[0]),
+        end: () => timeline.choose(calls[calls.length - 1]),
+        enter: () => timeline.open(timeline.scene.chosen),
+        escape: () => timeline.open(null),
     };
     timeline.painter.canvas.addEventListener("keydown", (event) => {
         const action = actions[event.key.toLowerCase()];

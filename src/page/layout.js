@@ -21,7 +21,8 @@ function intoLanes(spans, bounds) {
 /** The position of the first call of a lane that ends at `time` or later.
  * @param {Call[]} lane @param {number} time */
 function firstUntil(lane, time) {
-    let low = 0, high = lane.length;
+    let low = 0,
+        high = lane.length;
     while (low < high) {
         const middle = (low + high) >> 1;
         if (lane[middle].end < time) low = middle + 1;
@@ -37,7 +38,8 @@ function distance(call, time) {
 
 /** @param {Call[]} lane @param {number} time */
 function nearest(lane, time) {
-    const next = Math.min(firstUntil(lane, time), lane.length - 1), before = Math.max(next - 1, 0);
+    const next = Math.min(firstUntil(lane, time), lane.length - 1),
+        before = Math.max(next - 1, 0);
     return lane[distance(lane[before], time) < distance(lane[next], time) ? before : next];
 }
 
@@ -47,7 +49,7 @@ class Curve {
      * @param {Span} whole */
     constructor(whole) {
         this.from = whole.from;
-        this.slot = Math.max(0.001, (whole.to - whole.from) / 400000);
+        this.slot = Math.max(0.001, (whole.to - whole.from) / 100000);
         this.values = new Float64Array(this.slotOf(whole.to) + 2);
     }
 
@@ -83,7 +85,11 @@ class Curve {
 class Load {
     /** @param {Recording} recording */
     constructor({build, calls, steps}) {
-        const end = Math.max(build.wall_s, largest(calls, (call) => call.end), 0.001);
+        const end = Math.max(
+            build.wall_s,
+            largest(calls, (call) => call.end),
+            0.001,
+        );
         this.whole = {from: Math.min(0, calls[0]?.start ?? 0), to: end};
         this.memory = new Curve(this.whole);
         this.running = new Curve(this.whole);
@@ -91,11 +97,17 @@ class Load {
             this.running.add(call.start, call.end, 1);
             if (!call.endStep) this.memory.add(call.start, call.end, call.peak || 0);
             for (let row = call.firstStep; row < call.endStep; row++)
-                this.memory.add(steps.start[row], steps.start[row] + steps.wall[row],
-                                steps.peakKib[row] * 1024 || 0);
+                this.memory.add(
+                    steps.start[row],
+                    steps.start[row] + steps.wall[row],
+                    steps.peakKib[row] * 1024 || 0,
+                );
         }
         // A step shorter than a slot leaves no mark on the curve.
-        this.mostMemory = Math.max(this.memory.finish(), largest(calls, (call) => call.peak));
+        this.mostMemory = Math.max(
+            this.memory.finish(),
+            largest(calls, (call) => call.peak),
+        );
         this.running.finish();
     }
 }
@@ -103,16 +115,21 @@ class Load {
 /** Says how well the build used its jobs.
  * @param {Recording} recording @param {Load} load */
 function paceOf({build, calls}, {running, whole}) {
-    const length = whole.to - whole.from, average = sum(calls, (call) => call.end - call.start) / length;
+    const length = whole.to - whole.from,
+        average = sum(calls, (call) => call.end - call.start) / length;
     const parts = [countOf(calls.length, "call")];
     if (calls.length > 1)
-        parts.push(`${average.toFixed(1)} at a time on average${build.jobs ? ` with -j${build.jobs}` : ""}`);
-    let alone = 0, idle = 0;
-    for (const value of running.values) {
+        parts.push(
+            `${average.toFixed(1)} at a time on average${build.jobs ? ` with -j${build.jobs}` : ""}`,
+        );
+    let alone = 0,
+        idle = 0;
+    running.values.forEach((value) => {
         if (value === 1) alone += running.slot;
         else if (value === 0) idle += running.slot;
-    }
-    if (calls.some((call) => call.lane) && alone > length / 20) parts.push(`one ran alone for ${seconds(alone)}`);
+    });
+    if (calls.some((call) => call.lane) && alone > length / 20)
+        parts.push(`one ran alone for ${seconds(alone)}`);
     if (calls.length > 1 && idle > length / 20) parts.push(`none ran for ${seconds(idle)}`);
     return parts.join("; ");
 }

@@ -3,7 +3,8 @@
 /** Follows the system until the reader chooses.
  * @param {() => void} repaint */
 function followTheme(repaint) {
-    const system = matchMedia("(prefers-color-scheme: dark)"), {classList} = document.documentElement;
+    const system = matchMedia("(prefers-color-scheme: dark)"),
+        {classList} = document.documentElement;
     const apply = (/** @type {boolean} */ isDark) => {
         classList.toggle("dark", isDark);
         fill(byId("theme"), isDark ? "Light" : "Dark");
@@ -17,8 +18,10 @@ function followTheme(repaint) {
 
 function main() {
     const recording = new Recording(JSON.parse(byId("data").textContent ?? ""));
-    const load = new Load(recording), timeline = new Timeline(recording, load);
-    const ranking = new Ranking(recording, timeline), findFiles = ranking.find.bind(ranking);
+    const load = new Load(recording),
+        timeline = new Timeline(recording, load);
+    const ranking = new Ranking(recording, timeline),
+        findFiles = ranking.find.bind(ranking);
     followTheme(() => timeline.update({}));
     showIdentity(recording);
     showHeadline(recording);
@@ -30,11 +33,14 @@ function main() {
     followWidth(byId("chart"), () => timeline.update({}));
     addEventListener("scroll", hideTip, {passive: true});
     addEventListener("keydown", (event) => {
-        if (event.key !== "/" || event.target === ranking.search || event.ctrlKey || event.metaKey) return;
+        if (event.key !== "/" || event.target === ranking.search || event.ctrlKey || event.metaKey)
+            return;
         event.preventDefault();
         ranking.search.focus();
     });
     byId("plain").remove();
+    // Frames are called in order, so the first paint of the timeline comes before this.
+    requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));
 }
 
 main();

@@ -1,8 +1,9 @@
 /* Draws the timeline on a canvas: the axis, the lanes, and the memory curve. */
 
-const AXIS_HEIGHT = 22, MEMORY_HEIGHT = 84, LABEL_HEIGHT = 17, MAP_HEIGHT = 12;
-/** A call narrower than this has the colour of its longest phase. */
-const LEAST_WIDTH_FOR_STEPS = 6;
+const AXIS_HEIGHT = 22,
+    MEMORY_HEIGHT = 84,
+    LABEL_HEIGHT = 17,
+    MAP_HEIGHT = 12;
 
 /** @typedef {{view: Span, chosen: ?Call, hovered: ?Call, matches: ?Set<Call>, brush: ?Span,
  *             cursor: ?number}} Scene */
@@ -16,7 +17,7 @@ class Painter {
         this.recording = recording;
         this.lanes = lanes;
         this.load = load;
-        this.laneHeight = clamp(Math.floor(448 / lanes.length), 1, 46);
+        this.laneHeight = clamp(Math.floor(512 / lanes.length), 1, 46);
         this.memoryTop = AXIS_HEIGHT + lanes.length * this.laneHeight + 6;
         this.mapTop = this.memoryTop + MEMORY_HEIGHT;
         this.height = this.mapTop + MAP_HEIGHT;
@@ -47,18 +48,26 @@ class Painter {
     /** What is in view of a call's box.
      * @param {Call} call */
     boxOf(call) {
-        const gap = this.laneHeight > 20 ? 4 : this.laneHeight > 4 ? 1 : 0;
-        const left = Math.max(this.xOf(call.start), -4), right = Math.min(this.xOf(call.end), this.width + 4);
-        return {x: left, y: AXIS_HEIGHT + call.lane * this.laneHeight,
-                width: Math.max(right - left - (right - left > 3 ? 1 : 0), 0.75), height: this.laneHeight - gap};
+        const gap = Math.min(Math.ceil((this.laneHeight - 3) / 8), 4);
+        const left = Math.max(this.xOf(call.start), -4),
+            right = Math.min(this.xOf(call.end), this.width + 4);
+        return {
+            x: left,
+            y: AXIS_HEIGHT + call.lane * this.laneHeight,
+            width: Math.max(right - left - Math.min((right - left) / 8, 3), 0.75),
+            height: this.laneHeight - gap,
+        };
     }
 
     /** Steps that ran side by side, under --threads, get a row each.
      * @param {Call} call */
     rowsOf(call) {
-        const rows = this.rowsOfCall.get(call) ?? intoLanes(
-            this.recording.stepsOf(call).sort((a, b) => a.start - b.start),
-            (step) => [step.start, step.start + step.wall]);
+        const rows =
+            this.rowsOfCall.get(call) ??
+            intoLanes(
+                this.recording.stepsOf(call).sort((a, b) => a.start - b.start),
+                (step) => [step.start, step.start + step.wall],
+            );
         this.rowsOfCall.set(call, rows);
         return rows;
     }
@@ -70,16 +79,30 @@ class Painter {
 
     /** @param {Call} call @param {number} x @param {number} y */
     stepAt(call, x, y) {
-        const box = this.boxOf(call), rows = this.rowsOf(call), time = this.timeAt(x);
-        const row = Math.floor(((y - box.y - this.labelHeight) / (box.height - this.labelHeight)) * rows.length);
+        const box = this.boxOf(call),
+            rows = this.rowsOf(call),
+            time = this.timeAt(x);
+        const row = Math.floor(
+            ((y - box.y - this.labelHeight) / (box.height - this.labelHeight)) * rows.length,
+        );
         return rows[row]?.find((step) => step.start <= time && time <= step.start + step.wall);
     }
 
     /** @param {Scene} scene */
     paint(scene) {
-        const style = getComputedStyle(this.canvas), {pen} = this;
-        const names = ["text", "quiet", "line", "card", "well", "worse", "accent", "curve",
-                       ...GROUPS.flatMap(({key}) => [key, `on-${key}`])];
+        const style = getComputedStyle(this.canvas),
+            {pen} = this;
+        const names = [
+            "text",
+            "quiet",
+            "line",
+            "card",
+            "well",
+            "worse",
+            "accent",
+            "curve",
+            ...GROUPS.flatMap(({key}) => [key, `on-${key}`]),
+        ];
         for (const name of names) this.colours[name] = style.getPropertyValue(`--${name}`).trim();
         this.view = scene.view;
         this.width = this.canvas.clientWidth;
@@ -90,7 +113,11 @@ class Painter {
         pen.textBaseline = "middle";
         this.paintAxis();
         for (const lane of this.lanes)
-            for (let at = firstUntil(lane, scene.view.from); lane[at]?.start <= scene.view.to; at++) {
+            for (
+                let at = firstUntil(lane, scene.view.from);
+                lane[at]?.start <= scene.view.to;
+                at++
+            ) {
                 pen.globalAlpha = scene.matches && !scene.matches.has(lane[at]) ? 0.18 : 1;
                 this.paintCall(lane[at]);
             }
@@ -111,62 +138,85 @@ class Painter {
      *  @param {number} x @param {number} y @param {number} room */
     write(text, colour, x, y, room) {
         if (room < 24) return;
-        const {pen} = this, width = pen.measureText(text).width;
+        const {pen} = this,
+            width = pen.measureText(text).width;
         const fitting = Math.floor((text.length * (room - 10)) / width);
         pen.fillStyle = this.colours[colour];
         pen.fillText(width <= room ? text : `${text.slice(0, fitting)}…`, x, y, room);
     }
 
     paintAxis() {
-        const {from, to} = this.view, step = roundStep(((to - from) * 84) / this.width);
+        const {from, to} = this.view,
+            step = roundStep(((to - from) * 84) / this.width);
         for (let tick = Math.max(0, Math.ceil(from / step)); tick * step <= to; tick++) {
-            const x = Math.round(this.xOf(tick * step)), text = moment(tick * step, step);
+            const x = Math.round(this.xOf(tick * step)),
+                text = moment(tick * step, step);
             this.block("line", x, 2, 1, this.mapTop - 2);
-            if (x + 5 + this.pen.measureText(text).width < this.width) this.write(text, "quiet", x + 5, 10, 80);
+            if (x + 5 + this.pen.measureText(text).width < this.width)
+                this.write(text, "quiet", x + 5, 10, 80);
         }
     }
 
     /** @param {Call} call */
     paintCall(call) {
-        const {x, y, width, height} = this.boxOf(call), top = this.labelHeight;
+        const {x, y, width, height} = this.boxOf(call),
+            top = this.labelHeight;
         if (top) this.block("well", x, y, width, top);
-        const isWide = width >= LEAST_WIDTH_FOR_STEPS;
+        if (top && width > 12) this.block("quiet", x, y, 1, top);
+        // A narrow call is a pale block in the colour of its longest phase, so long ones stand out.
+        const isWide = width >= (top ? 6 : 28),
+            {globalAlpha} = this.pen;
+        if (!isWide && !top) this.pen.globalAlpha *= 0.45;
         this.block(GROUPS[isWide ? OTHER : call.group].key, x, y + top, width, height - top);
+        this.pen.globalAlpha = globalAlpha;
         if (isWide) this.paintSteps(call, {x, y: y + top, width, height: height - top});
         const hasFailed = call.units.some((unit) => unit.outcome === "failed");
         if (hasFailed) this.outline(call, "worse", 2);
-        if (width < 34 || height < 12) return;
+        if (width < 34 || height < 13) return;
         const name = `${hasFailed ? "✕ " : ""}${nameOfCall(call)}  ${seconds(call.end - call.start)}`;
-        const left = Math.max(x, 0) + 4, room = x + width - left - 3;
-        if (top) return this.write(name, hasFailed ? "worse" : "text", left, y + top / 2 + 0.5, room);
+        const left = Math.max(x, 0) + 4,
+            room = x + width - left - 3;
+        if (top)
+            return this.write(name, hasFailed ? "worse" : "text", left, y + top / 2 + 0.5, room);
         // With no strip of its own, a name must leave most of the steps in view.
         const length = this.pen.measureText(name).width + 8;
         if (length > width / 2) return;
-        this.block("well", left - 4, y, length, height);
-        this.write(name, "text", left, y + height / 2 + 0.5, length);
+        this.block("well", left - 4, y, length, 11);
+        this.write(name, "text", left, y + 6, length);
     }
 
     /** @param {Call} call @param {{x: number, y: number, width: number, height: number}} box */
     paintSteps(call, box) {
-        const rows = this.rowsOf(call), height = box.height / rows.length;
-        rows.forEach((steps, row) => steps.forEach((step) => {
-            const left = Math.max(this.xOf(step.start), box.x), y = box.y + row * height;
-            const width = Math.min(this.xOf(step.start + step.wall), box.x + box.width) - left;
-            if (width < 0.2) return;
-            const {key} = GROUPS[step.group];
-            this.block(key, left, y, width, height);
-            if (width > 8) this.block("card", left + width - 0.5, y, 0.5, height);
-            if (width < 28 || height < 12 || !this.labelHeight) return;
-            const name = nameOfStep(step), x = Math.max(left, 0) + 4, room = left + width - x - 2;
-            const text = [`${name}  ${seconds(step.wall)}`, name, step.phase]
-                .find((choice) => this.pen.measureText(choice).width <= room);
-            if (text) this.write(text, `on-${key}`, x, y + height / 2 + 0.5, Math.max(room, 24));
-        }));
+        const rows = this.rowsOf(call),
+            height = box.height / rows.length;
+        rows.forEach((steps, row) =>
+            steps.forEach((step) => {
+                const left = Math.max(this.xOf(step.start), box.x),
+                    y = box.y + row * height;
+                const width = Math.min(this.xOf(step.start + step.wall), box.x + box.width) - left;
+                if (width < 0.2) return;
+                const {key} = GROUPS[step.group];
+                this.block(key, left, y, width, height);
+                if (width > 8) this.block("card", left + width - 0.5, y, 0.5, height);
+                if (width < 28 || height < 12 || !this.labelHeight) return;
+                const name = nameOfStep(step),
+                    x = Math.max(left, 0) + 4,
+                    room = left + width - x - 2;
+                const text = [`${name}  ${seconds(step.wall)}`, name, step.phase].find(
+                    (choice) => this.pen.measureText(choice).width <= room,
+                );
+                if (text)
+                    this.write(text, `on-${key}`, x, y + height / 2 + 0.5, Math.max(room, 24));
+            }),
+        );
     }
 
     paintMemory() {
-        const {pen, load} = this, top = this.memoryTop + 20, bottom = this.mapTop - 1;
-        const yOf = (/** @type {number} */ size) => bottom - (size / (load.mostMemory || 1)) * (bottom - top);
+        const {pen, load} = this,
+            top = this.memoryTop + 20,
+            bottom = this.mapTop - 1;
+        const yOf = (/** @type {number} */ size) =>
+            bottom - (size / (load.mostMemory || 1)) * (bottom - top);
         const curve = new Path2D();
         for (let x = 0; x < this.width; x++) {
             const y = yOf(load.memory.highest(this.timeAt(x), this.timeAt(x + 1)));
@@ -181,7 +231,8 @@ class Painter {
         pen.fill(curve);
         pen.globalAlpha = 1;
         const machine = this.recording.build.memory_bytes;
-        if (machine && machine < load.mostMemory) this.block("worse", 0, yOf(machine), this.width, 1);
+        if (machine && machine < load.mostMemory)
+            this.block("worse", 0, yOf(machine), this.width, 1);
         const peak = load.mostMemory ? `peak ${bytes(load.mostMemory)}` : "unknown";
         const title = `Memory, upper estimate: ${peak}${machine ? ` of ${bytes(machine)}` : ""}`;
         this.block("card", 0, this.memoryTop + 1, pen.measureText(title).width + 6, 16);
@@ -201,18 +252,31 @@ class Painter {
     /** What follows the pointer, and a scroll bar that shows where the view is.
      * @param {Scene} scene */
     paintMarks({view, chosen, hovered, brush, cursor}) {
-        const {whole} = this.load, scale = this.width / (whole.to - whole.from);
+        const {whole} = this.load,
+            scale = this.width / (whole.to - whole.from);
         if (hovered) this.outline(hovered, "text", 1);
         if (chosen) this.outline(chosen, "text", 2.5);
-        if (cursor !== null) this.block("text", this.xOf(cursor), AXIS_HEIGHT, 1, this.mapTop - AXIS_HEIGHT);
+        if (cursor !== null)
+            this.block("text", this.xOf(cursor), AXIS_HEIGHT, 1, this.mapTop - AXIS_HEIGHT);
         if (view.to - view.from < whole.to - whole.from) {
             this.block("well", 0, this.mapTop + 5, this.width, 6);
-            this.block("accent", (view.from - whole.from) * scale, this.mapTop + 5,
-                       Math.max((view.to - view.from) * scale, 4), 6);
+            this.block(
+                "accent",
+                (view.from - whole.from) * scale,
+                this.mapTop + 5,
+                Math.max((view.to - view.from) * scale, 4),
+                6,
+            );
         }
         if (!brush) return;
         this.pen.globalAlpha = 0.25;
-        this.block("accent", this.xOf(brush.from), 0, this.xOf(brush.to) - this.xOf(brush.from), this.mapTop);
+        this.block(
+            "accent",
+            this.xOf(brush.from),
+            0,
+            this.xOf(brush.to) - this.xOf(brush.from),
+            this.mapTop,
+        );
     }
 }
 

@@ -26,8 +26,10 @@ function change(time) {
  * @param {number} time @param {number} step */
 function moment(time, step) {
     const digits = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
-    const rounded = Number(time.toFixed(digits)), rest = rounded % 60;
-    const hours = Math.floor(rounded / 3600), minutes = Math.floor(rounded / 60) % 60;
+    const rounded = Number(time.toFixed(digits)),
+        rest = rounded % 60;
+    const hours = Math.floor(rounded / 3600),
+        minutes = Math.floor(rounded / 60) % 60;
     if (rounded < 60) return `${rest.toFixed(rounded ? digits : 0)}s`;
     const head = hours ? `${hours}h ${twoDigits(minutes)}m` : `${minutes}m`;
     return step >= 60 ? head : `${head} ${rest < 10 ? "0" : ""}${rest.toFixed(digits)}s`;
@@ -36,8 +38,10 @@ function moment(time, step) {
 /** The least round time that is not under `time`.
  * @param {number} time */
 function roundStep(time) {
-    const steps = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60,
-                   120, 300, 600, 900, 1800, 3600, 7200];
+    const steps = [
+        0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300,
+        600, 900, 1800, 3600, 7200,
+    ];
     return steps.find((step) => step >= time) ?? Math.ceil(time / 18000) * 18000;
 }
 
@@ -78,8 +82,10 @@ function countOf(number, noun) {
  * @param {number} unixSeconds */
 function date(unixSeconds) {
     const at = new Date(unixSeconds * 1000);
-    return `${at.getFullYear()}-${twoDigits(at.getMonth() + 1)}-${twoDigits(at.getDate())} ` +
-           `${twoDigits(at.getHours())}:${twoDigits(at.getMinutes())}`;
+    return (
+        `${at.getFullYear()}-${twoDigits(at.getMonth() + 1)}-${twoDigits(at.getDate())} ` +
+        `${twoDigits(at.getHours())}:${twoDigits(at.getMinutes())}`
+    );
 }
 
 /** @template T @param {Iterable<T>} items @param {(item: T) => number} measure */

@@ -102,6 +102,7 @@ void records_write(const struct export_source *source, size_t most_bytes, FILE *
     write_table(db, "units", sql_page_units, SIZE_MAX, out);
     write_table(db, "steps", sql_page_steps, SIZE_MAX, out);
     write_table(db, "blames", sql_page_blames, SIZE_MAX, out);
+    write_table(db, "history", sql_page_history, SIZE_MAX, out);
     write_table(db, "flags", sql_page_flags, room_left(most_bytes, out) / 2, out);
     write_table(db, "kernels", sql_page_kernels, room_left(most_bytes, out), out);
     (void)fputc('}', out);

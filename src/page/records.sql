@@ -18,10 +18,10 @@ FROM call WHERE build_id = ?1;
 CREATE TEMP TABLE page_unit (
     position INTEGER PRIMARY KEY, call INTEGER, n INTEGER, source TEXT, output TEXT, outcome TEXT,
     wall_s REAL, cpu_s REAL, peak_rss_bytes INTEGER, output_bytes INTEGER, kernel_set INTEGER,
-    is_last INTEGER);
+    target_id INTEGER, is_last INTEGER);
 INSERT INTO page_unit
 SELECT row_number() OVER (ORDER BY position, n) - 1, position, n, source, output, outcome,
-       unit.wall_s, cpu_s, peak_rss_bytes, output_bytes, kernel_set,
+       unit.wall_s, cpu_s, peak_rss_bytes, output_bytes, kernel_set, target_id,
        position = max(position) OVER (PARTITION BY target_id)
 FROM page_call CROSS JOIN unit ON call_id = page_call.id CROSS JOIN target ON target.id = target_id;
 
@@ -92,6 +92,20 @@ ORDER BY call, n;
 SELECT position AS unit, finding
 FROM page_unit CROSS JOIN page_blame ON path = coalesce(source, output)
 ORDER BY position;
+
+-- name: page_history
+-- The last compiles of the slowest files, up to this one.
+SELECT slow.position AS "set", round(call.started_at) AS started_at,
+       round(1000 * past.wall_s) AS wall_ms
+FROM (SELECT * FROM page_unit WHERE outcome = 'measured' ORDER BY wall_s DESC LIMIT 500) AS slow
+CROSS JOIN page_call ON page_call.position = slow.call
+CROSS JOIN unit AS past ON past.target_id = slow.target_id AND past.outcome = 'measured'
+ AND past.call_id IN (
+    SELECT call_id FROM unit
+    WHERE target_id = slow.target_id AND outcome = 'measured' AND call_id <= page_call.id
+    ORDER BY call_id DESC LIMIT 20)
+CROSS JOIN call ON call.id = past.call_id
+ORDER BY slow.position, past.call_id;
 
 -- name: page_flags
 SELECT position AS "set", spelling, origin, effect IS NOT NULL AS matters

@@ -12,7 +12,14 @@ class Timeline {
         const canvas = /** @type {HTMLCanvasElement} */ (byId("chart"));
         this.painter = new Painter(canvas, recording, this.lanes, load);
         /** @type {Scene} */
-        this.scene = {view: load.whole, chosen: null, hovered: null, matches: null, brush: null, cursor: null};
+        this.scene = {
+            view: load.whole,
+            chosen: null,
+            hovered: null,
+            matches: null,
+            brush: null,
+            cursor: null,
+        };
         this.isPaintDue = false;
         fill(byId("pace"), paceOf(recording, load));
         fill(byId("legend"), legendOf(recording.files));
@@ -56,7 +63,8 @@ class Timeline {
 
     /** @param {number} factor @param {number} [anchor] the time that stays in its place */
     zoom(factor, anchor) {
-        const {view, chosen} = this.scene, length = Math.max(this.length / factor, SHORTEST_VIEW);
+        const {view, chosen} = this.scene,
+            length = Math.max(this.length / factor, SHORTEST_VIEW);
         const middle = chosen ? (chosen.start + chosen.end) / 2 : NaN;
         anchor ??= view.from <= middle && middle <= view.to ? middle : (view.from + view.to) / 2;
         hideTip();
@@ -97,20 +105,26 @@ class Timeline {
 
     /** @param {number} x @param {number} y */
     callAt(x, y) {
-        const lane = this.lanes[this.painter.laneAt(y)], time = this.painter.timeAt(x);
+        const lane = this.lanes[this.painter.laneAt(y)],
+            time = this.painter.timeAt(x);
         const call = lane && nearest(lane, time);
         return call && distance(call, time) <= (2 * this.length) / this.painter.width ? call : null;
     }
 
     /** @param {number} x @param {number} y */
     hover(x, y) {
-        const call = this.callAt(x, y), {painter} = this, time = painter.timeAt(x);
+        const call = this.callAt(x, y),
+            {painter} = this,
+            time = painter.timeAt(x);
         const isOnMemory = y >= painter.memoryTop && y < painter.mapTop;
-        const cursor = isOnMemory ? time : null, box = painter.canvas.getBoundingClientRect();
-        if (call !== this.scene.hovered || cursor !== this.scene.cursor) this.update({hovered: call, cursor});
+        const cursor = isOnMemory ? time : null,
+            box = painter.canvas.getBoundingClientRect();
+        if (call !== this.scene.hovered || cursor !== this.scene.cursor)
+            this.update({hovered: call, cursor});
         painter.canvas.classList.toggle("on-call", Boolean(call));
         if (call) showTip(box.x + x, box.y + y, describeCall(call, painter.stepAt(call, x, y)));
-        else if (isOnMemory) showTip(box.x + x, box.y + y, this.describeLoad(time, painter.timeAt(x + 1)));
+        else if (isOnMemory)
+            showTip(box.x + x, box.y + y, this.describeLoad(time, painter.timeAt(x + 1)));
         else hideTip();
     }
 
@@ -122,9 +136,14 @@ class Timeline {
     /** @param {number} from @param {number} to */
     describeLoad(from, to) {
         const {memory, running} = this.load;
-        return [make("b", `At most ${bytes(memory.highest(from, to))}`),
-                make("p", `${countOf(running.highest(from, to), "call")} running at ${moment(from, this.length / 100)}`),
-                make("p.quiet", "Each running step counts at its peak.")];
+        return [
+            make("b", `At most ${bytes(memory.highest(from, to))}`),
+            make(
+                "p",
+                `${countOf(running.highest(from, to), "call")} running at ${moment(from, this.length / 100)}`,
+            ),
+            make("p.quiet", "Each running step counts at its peak."),
+        ];
     }
 
     /** To a neighbour of the chosen call.
@@ -134,19 +153,25 @@ class Timeline {
         if (!chosen) return this.choose(this.lanes[0] && nearest(this.lanes[0], view.from));
         const lane = this.lanes[chosen.lane + across];
         if (!lane) return;
-        this.choose(across ? nearest(lane, (chosen.start + chosen.end) / 2) : lane[lane.indexOf(chosen) + along]);
+        this.choose(
+            across
+                ? nearest(lane, (chosen.start + chosen.end) / 2)
+                : lane[lane.indexOf(chosen) + along],
+        );
     }
 
     /** Brings a call into view, and says what it is.
      * @param {Call | undefined} call */
     choose(call) {
         if (!call) return;
-        const {view} = this.scene, {painter} = this;
+        const {view} = this.scene,
+            {painter} = this;
         if (call.start < view.from || call.end > view.to)
             this.show((call.start + call.end - this.length) / 2, this.length);
         if (byId("opened").firstChild) this.open(call);
         this.update({chosen: call});
-        const {x, y, height} = painter.boxOf(call), box = painter.canvas.getBoundingClientRect();
+        const {x, y, height} = painter.boxOf(call),
+            box = painter.canvas.getBoundingClientRect();
         showTip(box.x + Math.max(x, 0), box.y + y + height - 8, describeCall(call));
         speak(describeCall(call));
     }
@@ -161,8 +186,15 @@ class Timeline {
             this.open(null);
             this.painter.canvas.focus();
         });
-        const title = make("div.title", make("h3", nameOfCall(call, pathOf)),
-                           make("div.controls", button("", "Zoom to it", () => this.fit(call)), close));
+        const title = make(
+            "div.title",
+            make("h3", nameOfCall(call, pathOf)),
+            make(
+                "div.controls",
+                button("", "Zoom to it", () => this.fit(call)),
+                close,
+            ),
+        );
         fill(byId("opened"), make("div.detail", title, detailOf(this.recording, call, call.units)));
     }
 
@@ -184,9 +216,14 @@ function describeCall(call, step) {
         [seconds(time), bytes(peak)].filter(Boolean).join(", ");
     return [
         make("b", nameOfCall(call, pathOf)),
-        make("p", usage(call.end - call.start, call.peak), `, from ${seconds(Math.max(call.start, 0))}`,
-             call.status > 0 && make("span.worse", `; exit status ${call.status}`)),
-        step && make("p", swatch(step.group), `${nameOfStep(step)}: ${usage(step.wall, step.peak)}`),
+        make(
+            "p",
+            usage(call.end - call.start, call.peak),
+            `, from ${seconds(Math.max(call.start, 0))}`,
+            call.status > 0 && make("span.worse", `; exit status ${call.status}`),
+        ),
+        step &&
+            make("p", swatch(step.group), `${nameOfStep(step)}: ${usage(step.wall, step.peak)}`),
         make("p.quiet", call.profile.label),
     ];
 }

@@ -1,16 +1,42 @@
 /* Compile time from build to build, marked where the toolkit or the flags changed. */
 
-const TREND = {height: 230, top: 30, bottom: 24, left: 54, right: 8};
+/** Edges, in pixels. With many jobs a build takes far less than its files do, so the line and the
+ * bars each have a scale. */
+const TREND = {
+    top: 30,
+    lineBottom: 170,
+    barTop: 190,
+    barBottom: 236,
+    height: 258,
+    left: 58,
+    right: 8,
+};
 
 /** @param {TrendPoint} point */
 function describePoint(point) {
     return [
         make("b", nameOfBuild(point, point.build)),
-        make("p.quiet", [date(point.started_at), point.git_commit?.slice(0, 7), point.toolkit && `CUDA ${point.toolkit}`]
-            .filter(Boolean).join(", ")),
-        make("p", `All files: ${seconds(point.total_s)}`,
-             point.step_change_s !== null && `, a step of ${change(point.step_change_s)}`),
+        make(
+            "p.quiet",
+            [
+                date(point.started_at),
+                point.git_commit?.slice(0, 7),
+                point.toolkit && `CUDA ${point.toolkit}`,
+            ]
+                .filter(Boolean)
+                .join(", "),
+        ),
+        make(
+            "p",
+            `All sources: ${seconds(point.total_s)}`,
+            point.step_change_s !== null && `, a step of ${change(point.step_change_s)}`,
+        ),
         make("p", `Built ${countOf(point.compiled, "file")} in ${seconds(point.wall_s)}`),
+        point.moved_file &&
+            make(
+                "p",
+                `Moved most: ${point.moved_file.replace(/.*\//, "")}, ${change(point.moved_change_s ?? NaN)}`,
+            ),
         point.changes && make("p", `Changed: ${point.changes}`),
     ];
 }
@@ -21,14 +47,22 @@ class TrendChart {
         this.points = points;
         this.baseline = baseline;
         this.marked = points.filter((point) => point.changes || point.step_change_s !== null);
-        const most = largest(points, (point) => Math.max(point.total_s, point.wall_s));
+        const most = largest(points, (point) => point.total_s);
+        this.longestBuild = largest(points, (point) => point.wall_s) || 1;
         this.step = roundStep(most / 4);
         this.most = Math.max(Math.ceil(most / this.step), 1) * this.step;
         this.slot = 1;
         this.chosen = points.length;
-        this.cursor = shape("rect", {class: "cursor", y: TREND.top, height: this.yOf(0) - TREND.top});
+        this.cursor = shape("rect", {
+            class: "cursor",
+            y: TREND.top,
+            height: TREND.barBottom - TREND.top,
+        });
         this.element = having(make("div.trend-chart"), {
-            tabindex: 0, role: "application", "aria-label": "Compile time by build. Arrow keys go from build to build."});
+            tabindex: 0,
+            role: "application",
+            "aria-label": "Compile time by build. Arrow keys go from build to build.",
+        });
         this.listen();
     }
 
@@ -39,19 +73,24 @@ class TrendChart {
 
     /** @param {number} time */
     yOf(time) {
-        return TREND.top + (1 - time / this.most) * (TREND.height - TREND.top - TREND.bottom);
+        return TREND.top + (1 - time / this.most) * (TREND.lineBottom - TREND.top);
     }
 
     listen() {
         const {element} = this;
         const point = (/** @type {PointerEvent} */ event) =>
-            this.choose(Math.floor((event.clientX - element.getBoundingClientRect().x - TREND.left) / this.slot));
+            this.choose(
+                Math.floor(
+                    (event.clientX - element.getBoundingClientRect().x - TREND.left) / this.slot,
+                ),
+            );
         element.addEventListener("pointermove", point);
         element.addEventListener("pointerdown", point);
-        for (const name of ["mouseleave", "blur"]) element.addEventListener(name, () => {
-            having(this.cursor, {width: 0});
-            hideTip();
-        });
+        for (const name of ["mouseleave", "blur"])
+            element.addEventListener(name, () => {
+                having(this.cursor, {width: 0});
+                hideTip();
+            });
         element.addEventListener("keydown", (event) => {
             const move = {ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity}[event.key];
             if (!move) return;
@@ -64,91 +103,186 @@ class TrendChart {
     /** @param {number} index */
     choose(index) {
         this.chosen = clamp(index, 0, this.points.length - 1);
-        const x = this.xOf(this.chosen), point = this.points[this.chosen], box = this.element.getBoundingClientRect();
+        const x = this.xOf(this.chosen),
+            point = this.points[this.chosen],
+            box = this.element.getBoundingClientRect();
         having(this.cursor, {x: x - this.slot / 2, width: this.slot});
         showTip(box.x + x, box.y + this.yOf(point.total_s), describePoint(point));
     }
 
     draw() {
-        const width = this.element.clientWidth, {points} = this;
+        const width = this.element.clientWidth,
+            {points} = this;
         this.slot = Math.max(width - TREND.left - TREND.right, 1) / points.length;
-        const barWidth = clamp(this.slot * 0.6, 1, 28), floor = this.yOf(0);
         const line = points.map((point, index) => `${this.xOf(index)},${this.yOf(point.total_s)}`);
-        fill(this.element, fill(shape("svg", {width: "100%", height: TREND.height, "aria-hidden": "true"}),
-            this.cursor, this.grid(width), this.names(),
-            points.map((point, index) => shape("rect", {class: "took", x: this.xOf(index) - barWidth / 2,
-                width: barWidth, y: this.yOf(point.wall_s), height: floor - this.yOf(point.wall_s)})),
-            this.marks(), shape("polyline", {class: "total", points: line.join(" ")}),
-            points.map((point, index) => (this.slot > 9 || point.step_change_s !== null) && shape("circle", {
-                class: "dot", cx: this.xOf(index), cy: this.yOf(point.total_s), r: 3.5}))));
+        fill(
+            this.element,
+            fill(
+                shape("svg", {width: "100%", height: TREND.height, "aria-hidden": "true"}),
+                this.cursor,
+                this.grid(width),
+                this.names(),
+                this.bars(),
+                this.marks(),
+                shape("polyline", {class: "total", points: line.join(" ")}),
+                points.map(
+                    (point, index) =>
+                        (this.slot > 9 || point.step_change_s !== null) &&
+                        shape("circle", {
+                            class: "dot",
+                            cx: this.xOf(index),
+                            cy: this.yOf(point.total_s),
+                            r: 3.5,
+                        }),
+                ),
+            ),
+        );
     }
 
     /** @param {number} width */
     grid(width) {
-        return Array.from({length: Math.round(this.most / this.step) + 1}, (_, tick) => {
-            const y = Math.round(this.yOf(tick * this.step)) + 0.5;
-            return [shape("line", {class: "grid", x1: TREND.left, x2: width, y1: y, y2: y}),
-                    shape("text", {x: TREND.left - 6, y: y + 4, "text-anchor": "end"}, moment(tick * this.step, this.step))];
-        }).flat();
+        const rule = (/** @type {number} */ y, /** @type {string} */ label) => [
+            shape("line", {class: "grid", x1: TREND.left, x2: width, y1: y, y2: y}),
+            shape("text", {x: TREND.left - 6, y: y + 4, "text-anchor": "end"}, label),
+        ];
+        const times = Array.from(
+            {length: Math.round(this.most / this.step) + 1},
+            (_, tick) => tick * this.step,
+        );
+        return [
+            ...times.flatMap((time) => rule(this.yOf(time), moment(time, this.step))),
+            ...rule(TREND.barTop, seconds(this.longestBuild)),
+            ...rule(TREND.barBottom, "0s"),
+        ];
+    }
+
+    bars() {
+        const width = clamp(this.slot * 0.6, 1, 28);
+        return this.points.map((point, index) => {
+            const height =
+                (Math.max(point.wall_s, 0) / this.longestBuild) * (TREND.barBottom - TREND.barTop);
+            return shape("rect", {
+                class: "took",
+                x: this.xOf(index) - width / 2,
+                y: TREND.barBottom - height,
+                width,
+                height,
+            });
+        });
     }
 
     /** As many as fit, counted from this build. */
     names() {
-        const last = this.points.length - 1, every = Math.ceil(84 / this.slot);
+        const last = this.points.length - 1,
+            every = Math.ceil(84 / this.slot);
         return this.points.map((point, index) => {
-            const name = index === last ? "this build" : point.build === this.baseline ? "baseline" : nameOfBuild(point, point.build);
+            const name =
+                index === last
+                    ? "this build"
+                    : point.build === this.baseline
+                      ? "baseline"
+                      : nameOfBuild(point, point.build);
             const isAtEdge = index === last && this.slot < 60;
-            return (last - index) % every === 0 && shape("text", {
-                x: this.xOf(index) + (isAtEdge ? this.slot / 2 : 0), y: TREND.height - 6,
-                "text-anchor": isAtEdge ? "end" : "middle"}, name.length > 11 ? `…${name.slice(-10)}` : name);
+            return (
+                (last - index) % every === 0 &&
+                shape(
+                    "text",
+                    {
+                        x: this.xOf(index) + (isAtEdge ? this.slot / 2 : 0),
+                        y: TREND.height - 6,
+                        "text-anchor": isAtEdge ? "end" : "middle",
+                    },
+                    name.length > 11 ? `…${name.slice(-10)}` : name,
+                )
+            );
         });
     }
 
     /** A number is left out where it would cover a later one. */
     marks() {
         let taken = Infinity;
-        return this.marked.map((point, index) => ({number: index + 1, x: this.xOf(this.points.indexOf(point))}))
-            .reverse().flatMap(({number, x}) => {
+        return this.marked
+            .map((point, index) => ({number: index + 1, x: this.xOf(this.points.indexOf(point))}))
+            .reverse()
+            .flatMap(({number, x}) => {
                 const fits = taken - x >= 20;
                 if (fits) taken = x;
-                return [shape("line", {class: "mark", x1: x, x2: x, y1: 20, y2: this.yOf(0)}),
-                        fits && shape("circle", {class: "number", cx: x, cy: 11, r: 9}),
-                        fits && shape("text", {class: "number", x, y: 15, "text-anchor": "middle"}, `${number}`)];
+                return [
+                    shape("line", {class: "mark", x1: x, x2: x, y1: 20, y2: this.yOf(0)}),
+                    fits && shape("circle", {class: "number", cx: x, cy: 11, r: 9}),
+                    fits &&
+                        shape(
+                            "text",
+                            {class: "number", x, y: 15, "text-anchor": "middle"},
+                            `${number}`,
+                        ),
+                ];
             });
     }
 }
 
 /** @param {TrendPoint[]} marked */
 function markTable(marked) {
-    return table([...marked].reverse(), [
-        ["", "whole", (point) => make("span.mark-number", `${marked.indexOf(point) + 1}`)],
-        ["Build", "", (point) => nameOfBuild(point, point.build)],
-        ["Commit", "whole.optional", (point) => make("code", point.git_commit?.slice(0, 7))],
-        ["What changed", "name", (point) => point.changes ?? make("span.quiet", "neither toolkit nor flags")],
-        ["Step", "number", ({step_change_s: step}) => step !== null && make(step > 0 ? "span.worse" : "span.better", change(step))],
-    ], 5);
+    return table(
+        [...marked].reverse(),
+        [
+            ["", "whole", (point) => make("span.mark-number", `${marked.indexOf(point) + 1}`)],
+            ["Build", "", (point) => nameOfBuild(point, point.build)],
+            ["Commit", "whole.optional", (point) => make("code", point.git_commit?.slice(0, 7))],
+            [
+                "What changed",
+                "name",
+                (point) => point.changes ?? make("span.quiet", "neither toolkit nor flags"),
+            ],
+            [
+                "Step",
+                "number",
+                ({step_change_s: step}) =>
+                    step !== null && make(step > 0 ? "span.worse" : "span.better", change(step)),
+            ],
+        ],
+        5,
+    );
 }
 
 /** @param {Records} records */
 function showTrend({overview: {trend: points}, comparison}) {
     if (points.length < 2)
-        return void fill(byId("trend-summary"), "No earlier build of this project and branch is on record. " +
-                         "Keep the database from one build to the next to see a trend.");
-    const first = points[0], last = points[points.length - 1], chart = new TrendChart(points, comparison?.baseline.id);
-    fill(byId("trend-summary"), `${countOf(points.length, "build")} since ${date(first.started_at)}: ` +
-         `from ${seconds(first.total_s)} to ${seconds(last.total_s)} (${percentChange(first.total_s, last.total_s)})`);
+        return void fill(
+            byId("trend-summary"),
+            "No earlier build of this project and branch is on record. " +
+                "Keep the database from one build to the next to see a trend.",
+        );
+    const first = points[0],
+        last = points[points.length - 1],
+        chart = new TrendChart(points, comparison?.baseline.id);
+    fill(
+        byId("trend-summary"),
+        `${countOf(points.length, "build")} since ${date(first.started_at)}: ` +
+            `from ${seconds(first.total_s)} to ${seconds(last.total_s)} (${percentChange(first.total_s, last.total_s)})`,
+    );
     const everyBuild = table([...points].reverse(), [
         ["Build", "name", (point) => nameOfBuild(point, point.build)],
         ["Started", "whole", (point) => date(point.started_at)],
         ["CUDA", "whole", (point) => point.toolkit],
         ["Compiled", "number", (point) => count(point.compiled)],
         ["Took", "number", (point) => seconds(point.wall_s)],
-        ["All files", "number", (point) => seconds(point.total_s)],
+        ["All sources", "number", (point) => seconds(point.total_s)],
     ]);
-    fill(byId("trend-body"),
-         make("ul.legend", make("li", make("i.swatch.total"), "Compile time of all files, each at its last compile"),
-              make("li", make("i.swatch.took"), "Time that the build took")),
-         chart.element, chart.marked.length > 0 && make("div.marks", markTable(chart.marked)),
-         make("details.builds", make("summary.quiet", "As a table"), everyBuild));
+    fill(
+        byId("trend-body"),
+        make(
+            "ul.legend",
+            make(
+                "li",
+                make("i.swatch.total"),
+                "Compile time of all sources, each at its last compile",
+            ),
+            make("li", make("i.swatch.took"), "Time that the build took"),
+        ),
+        chart.element,
+        chart.marked.length > 0 && make("div.marks", markTable(chart.marked)),
+        make("details.builds", make("summary.quiet", "As a table"), everyBuild),
+    );
     followWidth(chart.element, () => chart.draw());
 }

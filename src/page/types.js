@@ -11,6 +11,7 @@
  * @property {Packed} units
  * @property {Packed} steps
  * @property {Packed} blames
+ * @property {Packed} history
  * @property {Packed} flags
  * @property {Packed} kernels
  *
@@ -26,7 +27,7 @@
  * @typedef {{build: string, label: ?string, started_at: number, git_commit: ?string,
  *            git_branch: ?string, wall_s: number, compiled: number, compiled_s: number,
  *            total_s: number, toolkit: ?string, changes: ?string,
- *            step_change_s: ?number}} TrendPoint
+ *            moved_file: ?string, moved_change_s: ?number, step_change_s: ?number}} TrendPoint
  */
 
 /**
