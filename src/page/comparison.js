@@ -89,7 +89,7 @@ function kernelChanges({summary, kernels}) {
         new_kernels: added,
         gone_kernels: gone,
     } = summary;
-    /** @type {(heading: string, key: Resource, spell: (number: ?number) => string) => Column<KernelChange>} */
+    /** @type {(heading: string, key: Resource, spell: typeof count) => Column<KernelChange>} */
     const column = (heading, key, spell) => [
         heading,
         "number",

@@ -170,7 +170,8 @@ function historyChart(recording, unit) {
     ];
 }
 
-/** @param {Recording} recording @param {Call} call @param {Unit[]} units all of the call's, or one */
+/** `units` are all of the call's, or one.
+ * @param {Recording} recording @param {Call} call @param {Unit[]} units */
 function detailOf(recording, call, units) {
     const steps = recording
         .stepsOf(call)

@@ -29,7 +29,8 @@ function having(element, attributes) {
     return element;
 }
 
-/** @param {string} tag @param {Record<string, string | number>} attributes @param {Child} [child] */
+/** @param {string} tag @param {Record<string, string | number>} attributes
+ * @param {Child} [child] */
 function shape(tag, attributes, child) {
     const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
     return fill(having(element, attributes), child);
@@ -56,7 +57,8 @@ function segment(kind, width, offset = 0) {
     return element;
 }
 
-/** @template T @typedef {[heading: string, kind: string, cell: (row: T) => Child | Child[]]} Column */
+/** @template T
+ * @typedef {[heading: string, kind: string, cell: (row: T) => Child | Child[]]} Column */
 
 /** A table that shows its first rows, and more on request. Empty columns are left out.
  * @template T @param {T[]} rows @param {Column<T>[]} offered */

@@ -118,8 +118,9 @@ class Painter {
                 lane[at]?.start <= scene.view.to;
                 at++
             ) {
-                pen.globalAlpha = scene.matches && !scene.matches.has(lane[at]) ? 0.18 : 1;
-                this.paintCall(lane[at]);
+                const isMatch = scene.matches?.has(lane[at]);
+                pen.globalAlpha = isMatch === false ? 0.18 : 1;
+                this.paintCall(lane[at], isMatch === true);
             }
         pen.globalAlpha = 1;
         this.paintMemory();
@@ -157,8 +158,8 @@ class Painter {
         }
     }
 
-    /** @param {Call} call */
-    paintCall(call) {
+    /** @param {Call} call @param {boolean} isMatch */
+    paintCall(call, isMatch) {
         const {x, y, width, height} = this.boxOf(call),
             top = this.labelHeight;
         if (top) this.block("well", x, y, width, top);
@@ -166,14 +167,15 @@ class Painter {
         // A narrow call is a pale block in the colour of its longest phase, so long ones stand out.
         const isWide = width >= (top ? 6 : 28),
             {globalAlpha} = this.pen;
-        if (!isWide && !top) this.pen.globalAlpha *= 0.45;
+        if (!isWide && !top && !isMatch) this.pen.globalAlpha *= 0.45;
         this.block(GROUPS[isWide ? OTHER : call.group].key, x, y + top, width, height - top);
         this.pen.globalAlpha = globalAlpha;
         if (isWide) this.paintSteps(call, {x, y: y + top, width, height: height - top});
         const hasFailed = call.units.some((unit) => unit.outcome === "failed");
         if (hasFailed) this.outline(call, "worse", 2);
         if (width < 34 || height < 13) return;
-        const name = `${hasFailed ? "✕ " : ""}${nameOfCall(call)}  ${seconds(call.end - call.start)}`;
+        const mark = hasFailed ? "✕ " : "";
+        const name = `${mark}${nameOfCall(call)}  ${seconds(call.end - call.start)}`;
         const left = Math.max(x, 0) + 4,
             room = x + width - left - 3;
         if (top)

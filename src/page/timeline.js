@@ -23,6 +23,7 @@ class Timeline {
         this.isPaintDue = false;
         fill(byId("pace"), paceOf(recording, load));
         fill(byId("legend"), legendOf(recording.files));
+        byId("pale").hidden = this.painter.labelHeight > 0;
         followPointers(this);
         followWheel(this);
         followKeys(this);

@@ -42,10 +42,10 @@ function describePoint(point) {
 }
 
 class TrendChart {
-    /** @param {TrendPoint[]} points @param {string | undefined} baseline its id */
-    constructor(points, baseline) {
+    /** @param {TrendPoint[]} points @param {Map<string | undefined, string>} roles by id */
+    constructor(points, roles) {
         this.points = points;
-        this.baseline = baseline;
+        this.roles = roles;
         this.marked = points.filter((point) => point.changes || point.step_change_s !== null);
         const most = largest(points, (point) => point.total_s);
         this.longestBuild = largest(points, (point) => point.wall_s) || 1;
@@ -176,12 +176,7 @@ class TrendChart {
         const last = this.points.length - 1,
             every = Math.ceil(84 / this.slot);
         return this.points.map((point, index) => {
-            const name =
-                index === last
-                    ? "this build"
-                    : point.build === this.baseline
-                      ? "baseline"
-                      : nameOfBuild(point, point.build);
+            const name = this.roles.get(point.build) ?? nameOfBuild(point, point.build);
             const isAtEdge = index === last && this.slot < 60;
             return (
                 (last - index) % every === 0 &&
@@ -246,7 +241,7 @@ function markTable(marked) {
 }
 
 /** @param {Records} records */
-function showTrend({overview: {trend: points}, comparison}) {
+function showTrend({overview: {build, trend: points}, comparison}) {
     if (points.length < 2)
         return void fill(
             byId("trend-summary"),
@@ -255,7 +250,11 @@ function showTrend({overview: {trend: points}, comparison}) {
         );
     const first = points[0],
         last = points[points.length - 1],
-        chart = new TrendChart(points, comparison?.baseline.id);
+        roles = new Map([
+            [build.id, "this build"],
+            [comparison?.baseline.id, "baseline"],
+        ]),
+        chart = new TrendChart(points, roles);
     fill(
         byId("trend-summary"),
         `${countOf(points.length, "build")} since ${date(first.started_at)}: ` +
