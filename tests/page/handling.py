@@ -31,9 +31,12 @@ class Chart:
         self.mouse("Released", end, button="left", clickCount=1)
 
     def touch(self, *moments: list[float]) -> None:
-        for kind, shares in zip(["Start", *["Move"] * (len(moments) - 1), "End"], [*moments, []]):
-            points = [{"id": finger, **self.point(share)} for finger, share in enumerate(shares)]
-            self.browser.command("Input.dispatchTouchEvent", type=f"touch{kind}", touchPoints=points)
+        """Each moment has a place for each finger."""
+        for index, shares in enumerate(moments):
+            points = [dict(self.point(share), id=finger) for finger, share in enumerate(shares)]
+            self.browser.command("Input.dispatchTouchEvent", type="touchMove" if index else "touchStart",
+                                 touchPoints=points)
+        self.browser.command("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
 
     def view(self) -> list[float]:
         span = self.browser.text("#span")
