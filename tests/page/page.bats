@@ -93,7 +93,8 @@ browse() {
 }
 
 @test "hostile names of files, kernels, flags and builds stay text" {
-    local name='<!--<script></script></pre></title><img src=x onerror=alert(1)>&amp;"\{{data}}'
+    # The first tag would end the page's data too soon, and the last two would keep it from ending.
+    local name='</script></pre></title><img src=x onerror=alert(1)><!--<script>&amp;"\{{data}}'
     sqlite3 "$BATS_FILE_TMPDIR/trace.db" ".backup '$NVCC_TRACE_DB'"
     # Spelled in hexadecimal, with a byte that is not UTF-8 at the end.
     sqlite3 "$NVCC_TRACE_DB" "$(sed "s/@name/CAST(x'$(printf '%s\xff' "$name" | od -An -v -tx1 | tr -d ' \n')' AS TEXT)/g" \
