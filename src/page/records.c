@@ -9,7 +9,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_BUILDS = 300, MOST_CHANGES = 200, LEAST_ROOM = 100000 };
+enum { MOST_CHANGES = 200, LEAST_ROOM = 100000 };
 
 static struct table *profiles(struct db *db)
 {
@@ -33,15 +33,6 @@ static struct table *findings_without_files(struct db *db, const struct table *f
     return table;
 }
 
-static struct table *newest_builds(const struct table *trend)
-{
-    struct table *table = table_head(trend, 0);
-    table->rows.count = MIN(trend->rows.count, MOST_BUILDS);
-    if (table->rows.count)
-        table->rows.items = trend->rows.items + trend->rows.count - table->rows.count;
-    return table;
-}
-
 static void write_overview(const struct export_source *source, FILE *out)
 {
     struct document document = {0};
@@ -50,7 +41,7 @@ static void write_overview(const struct export_source *source, FILE *out)
     document_add_table(&document, "profiles", profiles(source->db), NULL);
     document_add_table(&document, "findings", findings_without_files(source->db, source->findings),
                        NULL);
-    document_add_table(&document, "trend", newest_builds(source->trend), NULL);
+    document_add_table(&document, "trend", source->trend, NULL);
     gaps_report(&document, source->db, source->scope);
     render_json(&document, out);
 }
