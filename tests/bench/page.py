@@ -28,12 +28,16 @@ def make_page(name: str, files: int) -> str:
     return f"{name}.html"
 
 
-def time_until_usable(browser: Browser, page: str) -> float:
+def time_until_usable(browser: Browser, page: str) -> tuple[float, float]:
+    """With the CPU time of the page's main thread, which a busy machine changes far less."""
     browser.driver.get("about:blank")
+    browser.command("Performance.disable")
+    browser.command("Performance.enable", timeDomain="threadTicks")
     browser.open(page)
     for _ in range(100):
         if marks := browser.evaluate("performance.getEntriesByName('usable').map(mark => mark.startTime)"):
-            return marks[0]
+            metrics = {each["name"]: each["value"] for each in browser.command("Performance.getMetrics")["metrics"]}
+            return marks[0], 1000 * metrics["TaskDuration"]
         time.sleep(0.1)
     sys.exit(f"{page} never became usable")
 
@@ -43,9 +47,11 @@ def main() -> None:
     with watched_browser() as browser:
         rounds = [[time_until_usable(browser, page) for page in pages.values()] for _ in range(ROUNDS)]
     print(f"The page: median, least and most of {ROUNDS} loads in turn, in Chromium without a GPU")
-    for (name, page), times in zip(pages.items(), zip(*rounds)):
+    for (name, page), loads in zip(pages.items(), zip(*rounds)):
+        times, cpu_times = zip(*loads)
         median, size = statistics.median(times), os.path.getsize(page) / 1e6
-        print(f"  {name:<14}{size:5.2f} MB, usable after {median:4.0f} ms [{min(times):.0f}, {max(times):.0f}]")
+        print(f"  {name:<14}{size:5.2f} MB, usable after {median:4.0f} ms [{min(times):.0f}, {max(times):.0f}]; "
+              f"main thread's CPU time {statistics.median(cpu_times):.0f} ms")
     is_met = median <= MOST_MS and size < MOST_MB
     print(f"  target {MOST_MB} MB and {MOST_MS} ms: {'met' if is_met else 'MISSED'}")
     sys.exit(not is_met)
