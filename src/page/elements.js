@@ -110,7 +110,8 @@ function showTip(x, y, content) {
     tip.hidden = false;
     const left = clamp(x + gap, 0, document.documentElement.clientWidth - tip.offsetWidth - 4);
     const fits = y + gap + tip.offsetHeight < innerHeight;
-    tip.style.transform = `translate(${left}px, ${fits ? y + gap : y - gap - tip.offsetHeight}px)`;
+    const top = scrollY + (fits ? y + gap : y - gap - tip.offsetHeight);
+    tip.style.transform = `translate(${left}px, ${top}px)`;
 }
 
 function hideTip() {

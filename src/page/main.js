@@ -31,7 +31,7 @@ function main() {
     byId("page").hidden = false;
     showTrend(recording.records);
     followWidth(byId("chart"), () => timeline.update({}));
-    addEventListener("scroll", hideTip, {passive: true});
+    addEventListener("resize", hideTip);
     addEventListener("keydown", (event) => {
         if (event.key !== "/" || event.target === ranking.search || event.ctrlKey || event.metaKey)
             return;
