@@ -76,6 +76,7 @@ bench:
 	@scripts/install-missing bench
 	@$(MAKE) -s -j"$$(nproc)" all
 	@tests/bench/run
+	@/usr/bin/python3 tests/bench/page.py .
 
 lint: $(EMBEDDED)
 	@scripts/install-missing lint

@@ -22,6 +22,7 @@ static const struct format {
     unsigned needs;
     void (*write)(const struct export_source *, FILE *);
 } formats[] = {
+    {"html", ".html .htm", ONE_BUILD | FINDINGS | BASELINE | TREND, export_html},
     {"markdown", ".md", FINDINGS | BASELINE, export_markdown},
     {"trace", "", ONE_BUILD, export_trace},
     {"otlp", "", ONE_BUILD, export_otlp},
