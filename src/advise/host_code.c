@@ -78,11 +78,13 @@ void advise_on_host_code(struct counsel *counsel)
                                  quantity_of((long long)files.count, "CUDA file")),
             .evidence = text_format("%s: no kernel and no launch, yet every device step runs",
                                     advice_names(&files)),
-            .make = text_format("%s: NVCCFLAGS += -x c++, or whichever variable holds nvcc's flags",
+            .make = text_format("%s: NVCCFLAGS += -x c++ -include cuda_runtime.h, or whichever "
+                                "variable holds nvcc's flags",
                                 advice_words(&files, ".o")),
-            .cmake = text_format(
-                "set_source_files_properties(%s PROPERTIES LANGUAGE CXX), and link CUDA::cudart",
-                advice_words(&files, NULL)),
-            .price = "they must include <cuda_runtime.h> themselves if they call the runtime"},
+            .cmake =
+                text_format("set_source_files_properties(%s PROPERTIES LANGUAGE CXX "
+                            "COMPILE_OPTIONS \"-include;cuda_runtime.h\"), and link CUDA::cudart",
+                            advice_words(&files, NULL)),
+            .price = "a kernel or a launch added to one of them no longer compiles"},
         simulate(&model, counsel->setup));
 }

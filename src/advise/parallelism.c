@@ -98,7 +98,7 @@ static void add_plan(struct counsel *counsel, struct plan plan)
 {
     int jobs = plan.setup.jobs, threads = plan.setup.threads;
     bool guards = plan.setup.guard_bytes > 0, names_threads = threads > 1 || has_threads(counsel);
-    bool is_needed = counsel->now.most_bytes > counsel->memory_bytes &&
+    bool is_needed = counsel->now.most_bytes > GUARD_AUTO_SHARE * counsel->memory_bytes &&
                      plan.outcome.most_bytes < counsel->now.most_bytes;
     const char *guard = guards ? text_format("nvcc-trace run --memory %.0fMiB -- ",
                                              floor(plan.setup.guard_bytes / (1 << 20)))

@@ -20,6 +20,8 @@ static struct snapshot open_build(const struct reader *reader, const char *path,
     struct snapshot snapshot = snapshot_take(db, &scope);
     if (db->error)
         cli_fail("%s", store_explain_error(db, path));
+    /* Two builds of a large tree take much memory as it is. */
+    db_run(db, "PRAGMA cache_size = -2000; PRAGMA shrink_memory");
     return snapshot;
 }
 

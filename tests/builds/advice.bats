@@ -59,7 +59,7 @@ build() {
 }
 
 @test "a .cu file without device code can go to the host compiler; one with a launch cannot" {
-    echo 'int twice(int x) { return 2 * x; }' >plain.cu
+    echo 'cudaError_t wait() { return cudaDeviceSynchronize(); }' >plain.cu
     printf '__global__ void elsewhere();\nvoid go() { elsewhere<<<1, 1>>>(); }\n' >launch.cu
     echo '__device__ int counter;' >variable.cu
     build 1 -O2 plain launch variable
