@@ -36,29 +36,43 @@ const char *store_default_path(void)
     return path_join(path_cwd(), path ? path : path_join(state_folder(), "trace.db"));
 }
 
-/* WAL needs memory that all its users share, which machines and virtual machines do not. */
+/* WAL needs memory that all its users share, which machines and virtual machines do not. Clusters
+ * have many file systems of their own, so one that is not known counts as a network's. */
 static bool is_on_local_disk(const char *path)
 {
-    static const unsigned shared[] = {
-        0x6969,     /* NFS */
-        0x517b,     /* SMB */
-        0xfe534d42, /* SMB2 */
-        0xff534d42, /* CIFS */
-        0x0bd00bd0, /* Lustre */
-        0x47504653, /* GPFS */
-        0x19830326, /* BeeGFS */
-        0x00c36400, /* Ceph */
-        0x5346414f, /* AFS */
-        0x65735546, /* FUSE, with virtiofs */
-        0x01021997, /* 9p */
+    static const unsigned local[] = {
+        0xef53,     /* ext2, ext3, ext4 */
+        0x58465342, /* XFS */
+        0x9123683e, /* Btrfs */
+        0x2fc12fc1, /* ZFS */
+        0xf2f52010, /* F2FS */
+        0xca451a4e, /* bcachefs */
+        0x01021994, /* tmpfs */
+        0x858458f6, /* ramfs */
+        0x794c7630, /* overlayfs */
     };
     struct statfs disk;
     if (statfs(path, &disk) != 0)
         return false;
-    for (size_t i = 0; i < COUNT_OF(shared); i++)
-        if ((unsigned)disk.f_type == shared[i])
-            return false;
-    return true;
+    for (size_t i = 0; i < COUNT_OF(local); i++)
+        if ((unsigned)disk.f_type == local[i])
+            return true;
+    return false;
+}
+
+void store_check_library(struct db *db)
+{
+    if (db->error)
+        return;
+    const char *version = sqlite3_libversion();
+    /* The JSON functions were optional until 3.38. */
+    bool has_json = sqlite3_exec(db->handle, "SELECT json(1)", NULL, NULL, NULL) == SQLITE_OK;
+    if (strverscmp(version, STORE_OLDEST_SQLITE) < 0 || !has_json)
+        db_fail(
+            db, SQLITE_MISUSE,
+            text_format("reports need SQLite " STORE_OLDEST_SQLITE " or newer with its JSON "
+                        "functions, and this is %s%s; upgrade it, or use the portable nvcc-trace",
+                        version, has_json ? "" : " without them"));
 }
 
 static int64_t read_pragma(struct db *db, const char *schema, const char *name)
@@ -106,6 +120,19 @@ static void use_wal(struct db *db, int wait_ms)
     }
 }
 
+/* WAL stays with a file. One that was moved to a network, or made on the server that exports it,
+ * leaves WAL for good at the first write from another machine. */
+static void choose_journal(struct db *db, bool is_local, bool is_new, int wait_ms)
+{
+    if (!is_local)
+        db_run(db, "PRAGMA journal_mode = DELETE");
+    else if (is_new)
+        use_wal(db, wait_ms);
+    /* With a rollback journal, this could leave the file damaged after a loss of power. */
+    if (text_equal(db_value(db, "PRAGMA journal_mode", NO_VALUES).text, "wal"))
+        db_run(db, "PRAGMA synchronous = NORMAL");
+}
+
 /* SQLite would make the file readable by everyone, and command lines can hold secrets. */
 static int create_private(const char *path)
 {
@@ -125,15 +152,12 @@ struct db *store_open_for_writing(const char *path, enum store_use use, int wait
     if (!is_file)
         db_fail(db, SQLITE_CANTOPEN,
                 error > 0 ? text_copy(strerror(error)) : "it is not a regular file");
-    bool wal = use == STORE_SHARED && is_on_local_disk(path);
     if (use == STORE_SINGLE)
         db_run(db, "PRAGMA page_size = 1024; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-    if (!store_check_format(db, "main")) {
-        if (wal)
-            use_wal(db, wait_ms);
+    bool is_new = !store_check_format(db, "main");
+    if (use == STORE_SHARED)
+        choose_journal(db, is_on_local_disk(path), is_new, wait_ms);
+    if (is_new)
         store_create_tables(db);
-    }
-    if (wal)
-        db_run(db, "PRAGMA synchronous = NORMAL");
     return db;
 }
