@@ -24,7 +24,7 @@ struct elf_section elf_section(const struct elf *elf, size_t index)
     memcpy(&section.header, elf->image.data + elf->header.e_shoff + index * sizeof section.header,
            sizeof section.header);
     section.name = elf_string(elf->section_names, section.header.sh_name);
-    if (section.header.sh_type != SHT_NOBITS)
+    if (section.header.sh_type != SHT_NOBITS && section.header.sh_type != SHT_NULL)
         section.contents = slice(elf->image, section.header.sh_offset, section.header.sh_size);
     return section;
 }
@@ -37,7 +37,7 @@ bool elf_open(struct bytes image, struct elf *elf)
     const Elf64_Ehdr *header = memcpy(&elf->header, image.data, sizeof elf->header);
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_ident[EI_DATA] != ELFDATA2LSB || header->e_shentsize != sizeof(Elf64_Shdr) ||
-        !slice(image, header->e_shoff, sizeof(Elf64_Shdr)).data)
+        !header->e_shoff || !slice(image, header->e_shoff, sizeof(Elf64_Shdr)).data)
         return false;
 
     /* Section 0 holds the two numbers when they overflow the file header. */

@@ -44,7 +44,14 @@ static const char *attach(struct builder *builder, const struct node *node, cons
 static const char *add_scalar(struct builder *builder, const yaml_event_t *event)
 {
     const char *text = text_copy((const char *)event->data.scalar.value);
+    const char *tag = (const char *)event->data.scalar.tag;
+    /* To YAML, `path: !gen/a.cu` is a tag and no value, which would leave the path out. */
+    if (tag && !text_starts(tag, "tag:yaml.org,2002:"))
+        return "a value that starts with ! needs quotes";
+    if (strlen(text) != event->data.scalar.length)
+        return "this value holds a NUL; a backslash stays as it is in single quotes";
     bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                   !text_equal(tag, YAML_STR_TAG) &&
                    (!*text || text_among(text, "~ null Null NULL"));
     struct node *node = new_node(is_null ? NODE_EMPTY : NODE_TEXT, event);
     node->text = text;
@@ -104,6 +111,8 @@ static const char *syntax_error(const yaml_parser_t *parser, struct bytes text, 
     const char *hint = "";
     if (text_contains(parser->context, "alias"))
         hint = "; a pattern that starts with * needs quotes";
+    else if (text_contains(parser->context, "tag"))
+        hint = "; a value that starts with ! needs quotes";
     else if (memmem(text.data, text.size, "\xc2\xa0", 2))
         hint = "; the file holds no-break spaces, as from a web page";
     else if (memmem(text.data, text.size, "\n\t", 2))

@@ -134,6 +134,15 @@ static const char *value_of(const struct command *command, const char *name)
     return flag ? flag->value : NULL;
 }
 
+/* A device link can stop short of an object, and then -odir does not move its output. */
+static const char *output_of(const struct command *command)
+{
+    const struct flag *stop = command_flag(command, "-cubin -fatbin -ptx");
+    if (command_flag(command, "-o") || !stop || !command_flag(command, "-dlink"))
+        return value_of(command, "-o");
+    return text_format("a_dlink.%s", text_equal(stop->name, "-ptx") ? "lto.ptx" : stop->name + 1);
+}
+
 struct command command_parse_nvcc(const struct strings *arguments)
 {
     struct parser parser = {0};
@@ -148,7 +157,7 @@ struct command command_parse_nvcc(const struct strings *arguments)
         command->looks_foreign |= !text_among(path_suffix(*word), INPUT_SUFFIXES);
     }
     command->looks_foreign |= !parser.inputs.count;
-    command->output = value_of(command, "-o");
+    command->output = output_of(command);
     command->output_folder = value_of(command, "-odir");
     command_choose_mode(command, modes);
     return *command;
