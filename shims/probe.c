@@ -25,13 +25,25 @@ static char events_path[PATH_MAX];
 static pid_t reported_pid;
 static bool rescues_files;
 
+/* In an older glibc, such as 2.28, dlsym finds posix_spawn's first version. That one runs a file
+ * that is no program as a script, where today's callers expect an error. */
+static void *find_next(const char *name)
+{
+    void *function = dlsym(RTLD_NEXT, name);
+#ifdef __x86_64__
+    if (strstr(name, "posix_spawn") && function == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+        return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+#endif
+    return function;
+}
+
 void *probe_real(enum real_function which)
 {
 #define REAL_NAME(name) #name,
     static const char *const names[] = {PROBE_WRAPS(REAL_NAME)};
     static void *functions[REAL_COUNT];
     if (!functions[which])
-        functions[which] = dlsym(RTLD_NEXT, names[which]);
+        functions[which] = find_next(names[which]);
     return functions[which];
 }
 
