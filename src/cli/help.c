@@ -1,9 +1,11 @@
+#include "base/version.h"
 #include "cli/cli.h"
+#include "cli/completions.h"
+#include "cli/manual.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-#define VERSION "0.1.0"
+#include <string.h>
 
 enum { OPTION_WIDTH = 18 };
 
@@ -22,22 +24,37 @@ void cli_print_usage(void)
     puts("\n'nvcc-trace help COMMAND' gives a command's options and an example.");
 }
 
+static void print_option(const struct cli_option *option)
+{
+    const char *usage =
+        option->value ? text_format("%s %s", option->name, option->value) : option->name;
+    if (strlen(usage) > OPTION_WIDTH) {
+        printf("  %s\n", usage);
+        usage = "";
+    }
+    printf("  %-*s %s\n", OPTION_WIDTH, usage, option->help);
+}
+
 void cli_print_help(const struct cli_command *command)
 {
     printf("nvcc-trace %s%s%s%s\n\n%s\n\n", command->name, command->options ? " [OPTION...]" : "",
            command->operands ? " " : "", command->operands ? command->operands : "",
            command->summary);
     for (const struct cli_option *option = command->options; option && option->name; option++)
-        printf("  %-*s %s\n%s", OPTION_WIDTH,
-               text_format("%s %s", option->name, option->value ? option->value : ""), option->help,
-               option[1].name ? "" : "\n");
-    printf("Example: %s\n", command->example);
+        print_option(option);
+    printf("%sExample: %s\n", command->options ? "\n" : "", command->example);
 }
 
 static int help(const struct arguments *arguments)
 {
     const char *name = arguments->operands.count ? arguments->operands.items[0] : NULL;
-    if (!name)
+    const char *shell = arguments_choice(arguments, "--completions", COMPLETIONS_SHELLS, NULL);
+    bool wants_manual = arguments_value(arguments, "--manual", NULL);
+    if (!!name + !!shell + wants_manual > 1)
+        cli_fail("help takes only one of a command, --manual and --completions");
+    if (shell || wants_manual)
+        (void)fputs(shell ? completions_script(shell) : manual_page(), stdout);
+    else if (!name)
         cli_print_usage();
     else if (cli_find(name))
         cli_print_help(cli_find(name));
@@ -51,7 +68,7 @@ static int help(const struct arguments *arguments)
 static int version(const struct arguments *arguments)
 {
     (void)arguments;
-    puts("nvcc-trace " VERSION);
+    puts("nvcc-trace " RELEASE_VERSION);
     return EXIT_SUCCESS;
 }
 
@@ -60,6 +77,10 @@ const struct cli_command command_help = {
     .operands = "[COMMAND]",
     .summary = "Describe the commands, or one of them",
     .example = "nvcc-trace help report",
+    .options = (const struct cli_option[]){{"--manual", NULL, "print the man page, for 'man -l -'"},
+                                           {"--completions", COMPLETIONS_SHELLS,
+                                            "print the script for tab completion in this shell"},
+                                           {0}},
     .run = help,
 };
 
