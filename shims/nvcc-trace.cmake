@@ -3,7 +3,10 @@
 # or include() this file before the project's targets. Without nvcc-trace it does nothing.
 include_guard(GLOBAL)
 
-find_program(NVCC_TRACE nvcc-trace HINTS "${CMAKE_CURRENT_LIST_DIR}/../build" NO_CMAKE_FIND_ROOT_PATH)
+# This file lies in a checkout's shims/, or in an installed tree's share/nvcc-trace/.
+find_program(NVCC_TRACE nvcc-trace
+  HINTS "${CMAKE_CURRENT_LIST_DIR}/../build" "${CMAKE_CURRENT_LIST_DIR}/../../bin"
+  NO_CMAKE_FIND_ROOT_PATH)
 if(NOT NVCC_TRACE)
   message(STATUS "nvcc-trace was not found, so this build is not traced")
   return()
