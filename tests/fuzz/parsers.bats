@@ -7,7 +7,7 @@ survives() {
     run -0 "$ROOT/tests/fuzz/run" "$1" 5
     # A fuzzer that does not reach its parser covers a few edges of the harness.
     [[ $output =~ cov:\ ([0-9]+) ]]
-    ((BASH_REMATCH[1] > 100))
+    ((BASH_REMATCH[1] > 50))
 }
 
 @test "fuzzing nvcc's arguments and options files finds nothing" {

@@ -9,12 +9,13 @@ release() {
 version=$(release VERSION)
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(date -u -d "$(release DATE)" +%s)}
 
-# Usage: sources PATH... Lists git's files there or, in an unpacked archive, the text files.
+# Usage: sources PATH... Lists git's files there or, in an unpacked archive, all but what was built.
 sources() {
     if [ -e .git ] && git rev-parse 2>/dev/null; then
         git -c core.quotePath=false ls-files -- "$@"
     else
-        grep -rIl --exclude-dir=build --exclude-dir=.git '' "$@" | sed 's,^\./,,' | LC_ALL=C sort
+        find "$@" \( -name build -o -name .git \) -prune -o ! -type d ! -name '*.o' -print |
+            sed 's,^\./,,' | LC_ALL=C sort
     fi
 }
 
