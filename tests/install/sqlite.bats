@@ -14,11 +14,16 @@ on_sqlite() {
     echo '{budgets: {registers: 8}, flags: {forbidden: -G}, architectures: sm_90}' >.nvcc-trace.yaml
     local line words
     for line in builds report 'report --by dir' 'report --by phase' 'report --by arch' 'report --kernels' \
-        'report --headers' 'show varied.cu' 'explain varied.cu' 'diff one two' 'check --fail-on never --baseline one'; do
+        'report --headers' 'show varied.cu' 'explain varied.cu' 'diff one two' 'check --fail-on never --baseline one' \
+        'report --trend' 'export --format markdown' 'export --format trace' 'export --format otlp'; do
         read -ra words <<<"$line"
         run -0 on_sqlite 3.30.1 T "${words[@]}"
         is "$output" "$(T "${words[@]}")"
     done
+    on_sqlite 3.30.1 T export --output all.db
+    on_sqlite 3.30.1 T merge --db merged.db all.db
+    on_sqlite 3.30.1 T prune --db merged.db --keep 1
+    is "$(sqlite3 all.db 'SELECT count(*) FROM builds') $(sqlite3 merged.db 'SELECT label FROM builds')" "2 two"
 }
 
 # Tables that a statement needs are missing here, but SQLite reads its grammar first.
