@@ -16,7 +16,7 @@ TOOL = $(BUILD)/nvcc-trace
 PROBE = $(BUILD)/libnvcc-trace-probe.so
 LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c) shims/programs.c shims/loadable.c)
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
-WHOLE_FILES = yaml html css js txt
+WHOLE_FILES = yaml html css js txt man bash zsh fish
 EMBEDDED = $(patsubst %,$(BUILD)/%.h,$(wildcard $(addprefix src/*/*.,sql $(WHOLE_FILES)))) $(BUILD)/src/schema.sql.h
 
 all: $(TOOL) $(PROBE)
@@ -85,6 +85,7 @@ lint: $(EMBEDDED)
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard packaging/*.mk)
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
 .PHONY: all unit-tests demo test $(addprefix test-,$(SUITES)) bench lint clean
 .SECONDARY: $(EMBEDDED)

@@ -91,8 +91,8 @@ const struct cli_command command_check = {
     .example = "nvcc-trace check --fail-on error --format github",
     .options =
         (const struct cli_option[]){
-            {"--fail-on", "SEVERITY",
-             "error, warning, note or never; by default the config's, or warning"},
+            {"--fail-on", "error|warning|note|never",
+             "the least severity that fails; by default the config's, or warning"},
             {"--baseline", "BUILD", "also fail on regressions against this build or database file"},
             OPTION_BUILD,
             OPTION_DB,

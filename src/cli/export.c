@@ -174,8 +174,8 @@ const struct cli_command command_export = {
     .example = "nvcc-trace export --format html --baseline main --output build.html",
     .options =
         (const struct cli_option[]){
-            {"--format", "FORMAT",
-             "html, markdown, trace, otlp, benchmark, openmetrics, sqlite, jsonl or csv"},
+            {"--format", "html|markdown|trace|otlp|benchmark|openmetrics|sqlite|jsonl|csv",
+             "what to write; by default the suffix of --output decides"},
             {"--output", "FILE", "write this file, whole or not at all, in place of stdout"},
             {"--baseline", "BUILD",
              "compare with this build or database file; by default the one before"},

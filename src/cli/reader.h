@@ -15,13 +15,14 @@
     {                                                                                       \
         "--build", "BUILD", "one build: an id, a label, a branch, a commit, last or last~N" \
     }
-#define OPTION_FORMAT                                       \
-    {                                                       \
-        "--format", "FORMAT", "text, json, csv or markdown" \
+#define OPTION_FORMAT                                                                   \
+    {                                                                                   \
+        "--format", "text|json|csv|markdown", "the form of the output; by default text" \
     }
-#define OPTION_FINDINGS_FORMAT                                             \
-    {                                                                      \
-        "--format", "FORMAT", "text, json, csv, markdown, github or sarif" \
+#define OPTION_FINDINGS_FORMAT                             \
+    {                                                      \
+        "--format", "text|json|csv|markdown|github|sarif", \
+            "the form of the output; by default text"      \
     }
 
 enum reader_formats { PLAIN_FORMATS, FINDINGS_FORMATS };

@@ -92,7 +92,7 @@ const struct cli_command command_report = {
         (const struct cli_option[]){
             {"--slowest", "N", "show N rows; by default 20, or all in JSON and CSV"},
             {"--limit", "N", "the same"},
-            {"--by", "GROUP", "file, phase, arch or dir"},
+            {"--by", "file|phase|arch|dir", "what a row is; by default a file"},
             {"--sort", "KEY", "total, cpu, memory, or a phase such as cicc, ptxas or cc1plus"},
             {"--kernels", NULL,
              "rank kernels; --sort spills, registers, stack, shared, code or occupancy"},

@@ -74,6 +74,7 @@ struct db *store_open_for_reading(const char *path)
         store_create_tables(db);
         spool_take_in(db, &waiting, false);
     }
+    store_check_library(db);
     if (!db->error)
         store_add_functions(db);
     return db;
