@@ -34,8 +34,7 @@ jobs:
           restore-keys: nvcc-trace-
       - name: Restore the history
         run: |
-          if [ -f history.db ]; then
-            nvcc-trace merge history.db
+          if [ -f history.db ] && nvcc-trace merge history.db; then
             echo BASELINE=main >>"$GITHUB_ENV"
           fi
 
@@ -62,8 +61,13 @@ jobs:
           GH_REPO: ${{ github.repository }}
           PULL: ${{ github.event.number }}
         run: |
-          gh pr comment "$PULL" --body-file summary.md --edit-last ||
-            gh pr comment "$PULL" --body-file summary.md
+          earlier=$(gh api --paginate "repos/$GH_REPO/issues/$PULL/comments" \
+            --jq '.[] | select(.body | startswith("<!-- nvcc-trace -->")) | .id' | tail -n 1)
+          if [ -n "$earlier" ]; then
+            gh api -X PATCH "repos/$GH_REPO/issues/comments/$earlier" -F body=@summary.md
+          else
+            gh api "repos/$GH_REPO/issues/$PULL/comments" -F body=@summary.md
+          fi
 
       # Before the check, so that a slowdown accepted into main becomes the next baseline.
       - name: Keep the history

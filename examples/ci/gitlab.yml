@@ -22,7 +22,7 @@ build:
     - apt-get update && apt-get install -y libsqlite3-dev libyaml-dev
     - make -C third_party/nvcc-trace -j"$(nproc)" install
   script:
-    - if [ -f history.db ]; then nvcc-trace merge history.db; BASELINE=$CI_DEFAULT_BRANCH; fi
+    - if [ -f history.db ] && nvcc-trace merge history.db; then BASELINE=$CI_DEFAULT_BRANCH; fi
     - nvcc-trace make -j"$(nproc)"
     - mkdir -p public
     - nvcc-trace export --format html ${BASELINE:+--baseline "$BASELINE"} --output public/index.html

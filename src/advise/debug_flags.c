@@ -3,8 +3,7 @@
 #include "advise/debug_flags.sql.h"
 #include "base/quantity.h"
 
-/* The usual shares are those measured for docs/faster.md. -G makes some files slower to compile
- * and others faster, so only a file's own history can speak against it. */
+/* docs/faster.md says where the usual shares come from. Without one, only history counts. */
 static const struct debug_flag {
     const char *column, *flag, *phases;
     double usual_share;
@@ -12,10 +11,10 @@ static const struct debug_flag {
 } debug_flags[] = {
     {"device_debug", "-G", "", 0, "remove -G from CMAKE_CUDA_FLAGS and the targets' options",
      "cuda-gdb cannot show variables; the kernels get much faster"},
-    {"lineinfo", "-lineinfo", "cicc ptxas", 0.1,
+    {"lineinfo", "-lineinfo", "", 0,
      "remove -lineinfo from CMAKE_CUDA_FLAGS and the targets' options",
      "profilers and compute-sanitizer cannot name source lines"},
-    {"host_debug", "-g", "cc1plus cc1 as", 0.15,
+    {"host_debug", "-g", "cc1plus cc1 as", 0.2,
      "-DCMAKE_BUILD_TYPE=Release in place of RelWithDebInfo, or remove -g",
      "host code has no lines or variables in a debugger"},
 };

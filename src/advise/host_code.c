@@ -25,10 +25,12 @@ static bool needs_nvcc(const char *path, bool is_source)
     return found;
 }
 
+/* Relocatable code may hold device functions for other files, behind any macro. */
 static bool is_host_code(const struct model *model, size_t unit, struct hash_map *verdicts)
 {
     const struct table *units = model->units;
-    if (table_cell(units, unit, "kernel_set")->type || model_seconds(model, unit, "ptxas") <= 0 ||
+    if (table_cell(units, unit, "kernel_set")->type || table_number(units, unit, "relocatable") ||
+        model_seconds(model, unit, "ptxas") <= 0 ||
         !text_equal(table_text(units, unit, "language"), "cuda") ||
         needs_nvcc(table_text(units, unit, "source"), true))
         return false;

@@ -105,8 +105,6 @@ static void read_pieces(struct model *model, struct table *calls)
         .model = model, .calls = calls, .spans = arena_alloc(room * sizeof(struct span))};
     model->pieces.items = arena_alloc(room * sizeof(struct piece));
     model->pieces.capacity = room;
-    /* Its table of names must not be made inside db_each. */
-    phase_named("");
     db_each(model->db, sql_steps, NO_VALUES, add_step, &recording);
     start_tasks_up_to(&recording, model->tasks.count);
     crowding_remove(model, recording.spans);

@@ -1,16 +1,22 @@
 -- name: choose_builds
--- ?1 is the newest build and ?2 the patterns. A file is known by its path within the checkout.
+-- ?1 is the newest build. A file is known by its path within the checkout.
 CREATE TEMP TABLE trend_last AS SELECT * FROM build WHERE id = ?1;
 CREATE TEMP TABLE trend_known AS
-SELECT target.id AS target_id, relative(source, root) AS file
+SELECT target.id AS target_id, relative(source, root) AS file, relative(output, root) AS output
 FROM trend_last, target WHERE source > root || '/' AND source < root || '0';
+CREATE INDEX temp.trend_known_by_file ON trend_known (file);
+-- Another checkout is of this project if it has one of its files and, besides, the same folder
+-- name, the same commit, or, both being in git, that file's very text or two more of its files.
 CREATE TEMP TABLE trend_kin AS
 SELECT b.id, b.started_at, b.root, b.git_branch FROM trend_last l, build b
 WHERE b.has_work AND b.started_at <= l.started_at
-  AND (b.root = l.root OR EXISTS (
-      SELECT 1 FROM call CROSS JOIN unit ON call_id = call.id CROSS JOIN target ON target.id = target_id
-      WHERE build_id = b.id AND relative(source, b.root) IN (SELECT file FROM trend_known)
-        AND (base_name(b.root) = base_name(l.root) OR b.git_commit NOT NULL AND l.git_commit NOT NULL)));
+  AND (b.root = l.root OR (
+      SELECT count(*) AND (base_name(b.root) = base_name(l.root) OR b.git_commit = l.git_commit
+                           OR b.git_commit NOT NULL AND l.git_commit NOT NULL AND (count(*) > 2 OR max(is_same)))
+      FROM (SELECT EXISTS (SELECT 1 FROM trend_known k CROSS JOIN unit own ON own.target_id = k.target_id
+                           WHERE file = relative(source, b.root) AND own.source_hash = unit.source_hash) AS is_same
+            FROM call CROSS JOIN unit ON call_id = call.id CROSS JOIN target ON target.id = target_id
+            WHERE build_id = b.id AND relative(source, b.root) IN (SELECT file FROM trend_known) LIMIT 3)));
 -- Before a branch's first build, its history is that of the branch with the most builds.
 DELETE FROM trend_kin
 WHERE git_branch != (SELECT git_branch FROM trend_last) AND NOT (
@@ -36,35 +42,39 @@ SELECT id, root FROM (
 ORDER BY started_at;
 
 -- wall_s is NULL for a file that came from a cache.
-CREATE TEMP TABLE trend_time (
-    file TEXT, n INTEGER, wall_s REAL, work TEXT, flag_set INTEGER, toolkit TEXT, PRIMARY KEY (file, n)
-) WITHOUT ROWID;
-INSERT INTO trend_time
-SELECT relative(source, root), b.n, sum(CASE outcome WHEN 'measured' THEN unit.wall_s END),
-       min(printf('%d %d %d %d', source_hash, header_set, flag_set, component_set)), min(flag_set),
-       max(toolkit_version)
+CREATE TEMP TABLE trend_time AS
+SELECT relative(source, root) AS file, relative(output, root) AS variant, b.n,
+       max(CASE outcome WHEN 'measured' THEN unit.wall_s END) AS wall_s,
+       printf('%d %d %d %d', source_hash, header_set, flag_set, component_set) AS work, flag_set,
+       toolkit_version AS toolkit, call_id
 FROM trend_build b CROSS JOIN call ON build_id = b.id CROSS JOIN unit ON call_id = call.id
 CROSS JOIN target ON target.id = target_id
 WHERE +outcome IN ('measured', 'cached') AND +target_id IN trend_wanted
-GROUP BY 1, 2;
+GROUP BY 1, 2, 3;
 -- Row 0 is each file's last compile before these builds.
-INSERT OR IGNORE INTO trend_time
-SELECT file, 0, unit.wall_s, printf('%d %d %d %d', source_hash, header_set, flag_set, component_set),
-       flag_set, toolkit_version
+INSERT INTO trend_time
+SELECT file, output, 0, unit.wall_s, printf('%d %d %d %d', source_hash, header_set, flag_set, component_set),
+       flag_set, toolkit_version, call_id
 FROM trend_known known CROSS JOIN unit ON +unit.target_id = known.target_id AND call_id = (
     SELECT max(call_id) FROM unit WHERE target_id = known.target_id AND outcome = 'measured'
       AND call_id < (SELECT min(call.id) FROM trend_build JOIN call ON build_id = trend_build.id WHERE n = 1))
 CROSS JOIN call ON call.id = call_id
-WHERE known.target_id IN trend_wanted ORDER BY call_id DESC;
+WHERE known.target_id IN trend_wanted;
+CREATE INDEX temp.trend_time_by_file ON trend_time (file, n);
+-- Outputs count apart only where one build makes several from a source. Otherwise a new output is
+-- the same file in another build folder.
+UPDATE trend_time SET variant = NULL
+WHERE file NOT IN (SELECT file FROM trend_time WHERE n GROUP BY file, n HAVING count(*) > 1);
 
 CREATE TEMP TABLE trend_change AS
 SELECT file, n, wall_s, wall_s - lag(wall_s, 1, 0) OVER past AS change_s,
        work IS NOT lag(work) OVER past AS differs, flag_set, lag(flag_set) OVER past AS old_flag_set,
        toolkit, lag(toolkit) OVER past AS old_toolkit
-FROM trend_time WHERE wall_s NOT NULL WINDOW past AS (PARTITION BY file ORDER BY n);
+FROM trend_time WHERE wall_s NOT NULL WINDOW past AS (PARTITION BY file, variant ORDER BY n, call_id);
+CREATE INDEX temp.trend_change_by_file ON trend_change (file);
 -- A source that no longer exists leaves the total after the last build that had it.
 INSERT INTO trend_change (file, n, change_s, differs)
-SELECT file, last + 1, -(SELECT wall_s FROM trend_time t WHERE t.file = gone.file AND wall_s NOT NULL ORDER BY n DESC), 1
+SELECT file, last + 1, -(SELECT total(change_s) FROM trend_change c WHERE c.file = gone.file), 1
 FROM (SELECT file, max(n) AS last FROM trend_time GROUP BY file) AS gone
 WHERE last < (SELECT max(n) FROM trend_build)
   AND NOT file_exists(CASE WHEN file GLOB '/*' THEN file ELSE ?3 || '/' || file END);

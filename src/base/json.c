@@ -12,6 +12,11 @@ const char *json_string(const char *text)
         return "null";
     struct buffer quoted = {0};
     buffer_add_char(&quoted, '"');
+    /* Most texts need no escape, and exports write millions of them. */
+    const char *plain = text;
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    buffer_add_n(&quoted, plain, (size_t)(text - plain));
     while (*text) {
         const char *start = text;
         int32_t code = utf8_next(&text);

@@ -5,15 +5,18 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #define BLANKS " \t\r\n"
 #define TOKEN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-/* A name is secret if its last word is one of these, or ends in one of the endings. */
-#define LAST_WORDS "key pass pwd pw pat auth authorization dsn cookie salt sig signature"
-#define ENDINGS                                                                                \
-    "token secret secrets password passwd passphrase credential credentials apikey accesskey " \
-    "privatekey"
+/* A name is a secret's if one of its words is among these, or ends in one of the endings. */
+#define WORDS "key pass pwd pw pat auth authorization dsn cookie salt sig signature"
+#define ENDINGS                                                                               \
+    "token secret password passwd passphrase credential webhook apikey accesskey privatekey " \
+    "secretkey licensekey dbpass"
+/* After such a word, these make it a kernel's setting, as in KEY_TYPE. */
+#define MEASURES "type t size bits bytes len length count num dim width"
 #define TOKEN_PREFIXES                                                                            \
     "ghp_* gho_* ghu_* ghs_* ghr_* github_pat_* glpat-* glcbt-* xoxb-* xoxp-* hf_* sk-* nvapi-* " \
     "AKIA* ASIA* AIza* eyJ*"
@@ -25,7 +28,9 @@ static struct strings words_of_name(const char *name, size_t length)
 {
     struct buffer spaced = {0};
     for (size_t i = text_starts(name, "-D") ? 2 : 0; i < length; i++) {
-        if (i && isupper((unsigned char)name[i]) && islower((unsigned char)name[i - 1]))
+        if (i && isupper((unsigned char)name[i]) &&
+            (islower((unsigned char)name[i - 1]) ||
+             (i + 1 < length && islower((unsigned char)name[i + 1]))))
             buffer_add_char(&spaced, ' ');
         buffer_add_char(
             &spaced,
@@ -38,25 +43,26 @@ static bool has_secret_ending(const char *word)
 {
     struct strings endings = strings_split(ENDINGS, " ");
     FOR_EACH (ending, &endings)
-        if (text_ends(word, *ending))
+        if (text_ends(word, *ending) || text_ends(word, text_format("%ss", *ending)))
             return true;
     return false;
 }
 
-/* TOKEN_DIM=128 is a setting of a model; TOKEN_PROD=a8f3 and PASSWORD=128 are secrets. */
 static bool is_secret(const char *name, size_t length, const char *value)
 {
     struct strings words = words_of_name(name, length);
-    size_t digits = strspn(value, "0123456789");
-    bool is_setting = digits && digits <= LONGEST_SETTING && !isalnum((unsigned char)value[digits]);
+    const char *plain = text_lower(text_copy_n(value, strcspn(value, BLANKS)));
+    bool is_number =
+        *plain && strlen(plain) <= LONGEST_SETTING && !plain[strspn(plain, "0123456789")];
+    if (text_among(plain, "on off true false yes no 0 1") ||
+        (text_starts(name, "PWD=") && *value == '/'))
+        return false;
     FOR_EACH (word, &words) {
-        bool is_last = word == &words.items[words.count - 1];
-        if (has_secret_ending(*word) && (is_last || !is_setting))
-            return true;
-        if (is_last && text_among(*word, LAST_WORDS) && !is_setting)
-            return words.count > 1 || !text_equal(*word, "pwd");
-        if (!is_last && !is_setting && text_equal(word[1], "key") &&
-            text_among(*word, "api access private license"))
+        if (text_among(word[1], MEASURES) ||
+            !(text_among(*word, WORDS) || has_secret_ending(*word)))
+            continue;
+        /* MAX_TOKENS=2048 and NUM_PASS=3 are settings, and PASSWORD=2048 is not. */
+        if (!is_number || text_among(*word, "passw* secret*"))
             return true;
     }
     return false;
@@ -82,26 +88,42 @@ struct span {
     size_t length;
 };
 
+/* The user and password of a URL. A password may hold a slash. */
+static struct span find_login(const char *rest)
+{
+    size_t host = strcspn(rest, "/" BLANKS);
+    const char *at = memrchr(rest, '@', memchr(rest, ':', host) ? strcspn(rest, BLANKS) : host);
+    return at ? (struct span){rest, (size_t)(at - rest)} : (struct span){0};
+}
+
+/* After NAME=, make's NAME+=, CMake's NAME:TYPE=, a header's NAME: , JSON's "NAME":, or --NAME. */
+static const char *value_after(const char *name, const char *after)
+{
+    const char *sign = after + strspn(after, "\\\"'");
+    const char *equals = *sign == ':' ? sign + 1 + strspn(sign + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+                                      : sign + (*sign == '+' || *sign == '?');
+    if (*equals == '=')
+        return equals + 1;
+    if (*sign == ':' && (sign > after || sign[1] == ' '))
+        return sign + 1 + strspn(sign + 1, " ");
+    return *after == ' ' && after[1] != '-' && text_starts(name, "--") ? after + 1 : NULL;
+}
+
 /* The secret that the run of `length` name characters at `name` is, or introduces. */
 static struct span find_secret(const char *name, size_t length)
 {
-    const char *after = name + length;
+    const char *after = name + length, *value = value_after(name, after);
     if (length >= SHORTEST_TOKEN && text_among(name, TOKEN_PREFIXES))
         return (struct span){name, strspn(name, TOKEN_CHARACTERS ".")};
-    if (text_starts(after, "://")) {
-        const char *at = memrchr(after + 3, '@', strcspn(after + 3, "/" BLANKS));
-        return at ? (struct span){after + 3, (size_t)(at - after - 3)} : (struct span){0};
-    }
-    /* CMake puts a type between name and value. */
-    const char *equals =
-        *after == ':' ? after + 1 + strspn(after + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") : after;
-    const char *value = *equals == '=' ? equals + 1 : NULL;
-    if (!value && *after == ' ' && after[1] != '-' &&
-        (text_starts(name, "--") || text_starts(name, "Bearer ")))
+    if (text_starts(after, "://"))
+        return find_login(after + 3);
+    if (strncasecmp(name, "Bearer ", strlen("Bearer ")) == 0)
         value = after + 1;
-    if (value && (text_starts(name, "Bearer ") || is_secret(name, length, value)))
-        return (struct span){value, value_length(value)};
-    return (struct span){0};
+    else if (!value || !is_secret(name, length, value))
+        return (struct span){0};
+    /* The header's first word is only its scheme. */
+    bool has_scheme = strncasecmp(name, "Authorization:", strlen("Authorization:")) == 0;
+    return (struct span){value, has_scheme ? strcspn(value, "\"'") : value_length(value)};
 }
 
 static const char *mask_text(const char *text)

@@ -4,6 +4,8 @@
 #include "analyze/trend.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/secrets.h"
+#include "cli/export.sql.h"
 #include "cli/output.h"
 #include "cli/sides.h"
 #include "compare/verdict.h"
@@ -103,6 +105,24 @@ static bool compare(struct reader *reader, const char *baseline, const char *bui
     return comparison->pairs.count;
 }
 
+/* A rule about a flag must meet that flag as the masked records spell it. */
+static void mask_rules(struct list_setting *flags)
+{
+    FOR_EACH (flag, &flags->values)
+        *flag = secrets_mask(*flag);
+}
+
+static struct config config_of(struct reader *reader)
+{
+    struct config config = reader_config(reader, false);
+    render_text(&reader->document, stderr);
+    if (reader->masking != MASK_NOTHING) {
+        mask_rules(&config.required_flags);
+        mask_rules(&config.forbidden_flags);
+    }
+    return config;
+}
+
 static const char *project_of(struct db *db, const char *build_id)
 {
     const char *name =
@@ -126,12 +146,13 @@ static void export_build(struct reader *reader, const struct arguments *argument
                  reader->path);
     source.project =
         arguments_value(arguments, "--project", project_of(reader->db, source.build_id));
+    source.failed =
+        db_value(reader->db, sql_build_failed, VALUES(as_text(source.build_id))).integer;
     mask_in_connection(reader->db, reader->masking);
     reader->scope = scope_select(
         reader->db,
         &(struct scope_request){.build = format->needs & ONE_BUILD ? source.build_id : named});
-    struct config config = reader_config(reader, false);
-    render_text(&reader->document, stderr);
+    struct config config = config_of(reader);
     struct inquiry inquiry = {.db = reader->db, .config = &config};
     struct comparison comparison = {0};
     if (format->needs & BASELINE &&

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "cli/reader.h"
 #include "store/format.h"
+#include "store/functions.h"
 #include "store/read.h"
 
 #include <stdlib.h>
@@ -17,8 +18,12 @@ static double cutoff_of(const char *text)
     struct tm date = {.tm_isdst = -1};
     const char *rest = text ? strptime(text, "%Y-%m-%d", &date) : NULL;
     double seconds;
-    if (!text || (rest && !*rest))
-        return text ? (double)mktime(&date) : UNKNOWN;
+    if (!text)
+        return UNKNOWN;
+    if (rest && !*rest && (double)mktime(&date) > clock_unix())
+        cli_fail("--older-than %s lies in the future, and would delete every build", text);
+    if (rest && !*rest && mktime(&date) > 0)
+        return (double)mktime(&date);
     /* Whoever types 90 or 6m means days and months, and would lose everything to seconds. */
     if (strchr("0123456789.mM", text[strlen(text) - 1]) || !quantity_parse_seconds(text, &seconds))
         cli_fail("--older-than needs an age such as 12h, 90d, 8w or 2y, or a date such as "
@@ -67,6 +72,11 @@ static void describe(struct reader *reader, const struct table *deleted, int64_t
                      quantity_date(table_number(deleted, deleted->rows.count - 1, "started_at")));
 }
 
+static int64_t count_live_outputs(struct db *db)
+{
+    return db_value(db, "SELECT count(*) FROM target WHERE file_exists(output)", NO_VALUES).integer;
+}
+
 static int prune(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
@@ -84,10 +94,19 @@ static int prune(const struct arguments *arguments)
         db_close(reader.db);
         reader.db = store_open_for_writing(reader.path, STORE_SHARED, STORE_READER_WAIT_MS);
     }
+    if (!reader.db->error)
+        store_add_functions(reader.db);
+    int64_t live = count_live_outputs(reader.db);
     struct table *deleted = prune_to(reader.db, limits);
     if (reader.db->error)
         cli_fail("cannot prune %s: %s", reader.path, reader.db->error);
     describe(&reader, deleted, before_bytes, is_dry);
+    int64_t forgotten = live - count_live_outputs(reader.db);
+    if (forgotten > 0)
+        document_say(&reader.document,
+                     "With them go all records of %s still on disk, which reports and checks miss "
+                     "until the next rebuild.",
+                     quantity_of(forgotten, "output"));
     if (limits.bytes >= 0 && prune_size_of(reader.db) > limits.bytes)
         document_say(&reader.document,
                      "That is still over %s, since the newest build always stays.",

@@ -46,6 +46,8 @@ static int report_trend(struct reader *reader, const struct arguments *arguments
     reader_open(reader, arguments);
     request.build_id = reader_build(reader, arguments);
     request.build_id = request.build_id ? request.build_id : scope_last_build_here(reader->db);
+    /* The history may have come through an export, and its masked flag is not a changed flag. */
+    mask_in_connection(reader->db, MASK_FLAGS);
     struct table *trend = trend_collect(reader->db, &request);
     const char *subject =
         arguments->operands.count ? strings_join(&arguments->operands, ", ") : "the project";

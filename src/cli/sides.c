@@ -33,9 +33,12 @@ struct snapshot sides_open(const struct reader *reader, const char *name)
 struct snapshot sides_open_part(const struct reader *reader, struct scope_request request)
 {
     const char *name = request.build;
-    bool is_database = text_starts(file_read(name, 16).data, "SQLite format 3");
-    if (!is_database && text_among(path_suffix(name), ".db .sqlite .sqlite3"))
+    bool is_database = text_among(path_suffix(name), ".db .sqlite .sqlite3");
+    if (is_database && file_size(name) <= 0)
         cli_fail("%s %s", name, file_exists(name) ? "is not a database" : "does not exist");
+    /* Closing a file of our own would drop the locks that SQLite holds on it. */
+    is_database = is_database || file_same(name, reader->path) ||
+                  text_starts(file_read(name, 16).data, "SQLite format 3");
     request.build = is_database ? "last" : name;
     return open_build(reader, is_database ? path_absolute(name) : reader->path, request);
 }

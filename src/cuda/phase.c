@@ -1,5 +1,6 @@
 #include "cuda/phase.h"
 
+#include "base/arena.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "cuda/command.h"
@@ -26,8 +27,10 @@ static const struct {
 const char *phase_name(enum phase phase)
 {
     static struct strings names;
-    if (!names.count)
+    if (!names.count) {
         names = strings_split(PHASE_NAMES, " ");
+        arena_keep();
+    }
     return names.items[phase];
 }
 

@@ -28,8 +28,9 @@ static void write_answer(const struct export_source *source, size_t rows, FILE *
     struct value wall =
         db_value(source->db, "SELECT ended_at - started_at FROM build WHERE id = ?1",
                  VALUES(as_text(source->build_id)));
-    document_lead(&answer, "%s built in %s, with %s", source->project, quantity_seconds(wall.real),
-                  findings_tally(source->findings));
+    document_lead(&answer, "%s %s %s, with %s", source->project,
+                  source->failed ? "FAILED to build after" : "built in",
+                  quantity_seconds(wall.real), findings_tally(source->findings));
     if (source->comparison) {
         document_say(&answer, "Against %s: %s", source->comparison->before->description,
                      verdict_sentence(source->comparison));

@@ -11,6 +11,7 @@ static const struct metric {
     const char *benchmark; /* its name there; NULL unless smaller is better */
 } metrics[] = {
     {"build_duration_seconds", NULL, "Wall time of the newest build.", "build time"},
+    {"build_failed", NULL, "1 if the newest build failed.", NULL},
     {"build_timestamp_seconds", NULL, "When the newest build ended.", NULL},
     {"compile_seconds", NULL, "Wall time of all compiles and links, added up.", "compile time"},
     {"compile_cpu_seconds", NULL, "CPU time of all compiles and links.", "CPU time"},
@@ -73,6 +74,7 @@ void export_openmetrics(const struct export_source *source, FILE *out)
 {
     struct table *values = read_values(source);
     add_findings(values, source->findings);
+    table_add(values, VALUES(as_text("build_failed"), as_text(NULL), as_count(source->failed)));
     const char *project = label("project", utf8_printable(source->project));
     for (const struct metric *metric = metrics; metric < metrics + COUNT_OF(metrics); metric++) {
         size_t written = 0;
@@ -91,10 +93,10 @@ void export_openmetrics(const struct export_source *source, FILE *out)
     (void)fputs("# EOF\n", out);
 }
 
-/* For its tool customSmallerIsBetter. */
+/* For its tool customSmallerIsBetter. A build that stopped early would look like a speed-up. */
 void export_benchmark(const struct export_source *source, FILE *out)
 {
-    struct table *values = read_values(source);
+    struct table *values = source->failed ? table_new("") : read_values(source);
     const char *separator = "";
     (void)fputc('[', out);
     for (const struct metric *metric = metrics; metric < metrics + COUNT_OF(metrics); metric++)

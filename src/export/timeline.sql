@@ -1,6 +1,6 @@
 -- name: jobs
 -- A lone job spans the whole build, with what ran before its first call and after its last.
-SELECT host_id, ci_id, coalesce((SELECT text FROM string WHERE id = host_id), host) AS host,
+SELECT host_id, ci_id, coalesce((SELECT text FROM string WHERE id = host_id), host, '') AS host,
        json_extract((SELECT text FROM string WHERE id = ci_id), '$.TRACEPARENT') AS traceparent,
        count(*) AS calls,
        CASE count(*) OVER () WHEN 1 THEN build.started_at ELSE min(call.started_at - waited_s) END AS started_at,

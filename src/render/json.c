@@ -9,7 +9,8 @@ static const char *json_value(const char *key, struct value value)
         struct strings items = json_strings(value.text);
         return json_array(&items);
     }
-    return cells_exact_number(value) ? cells_exact_number(value) : json_string(value.text);
+    const char *number = cells_exact_number(value);
+    return number ? number : json_string(value.text);
 }
 
 void render_json_members(const struct table *table, size_t row, FILE *out)

@@ -49,15 +49,16 @@ static double appetite_of_unit(struct db *db, const struct unit *unit, int threa
 {
     struct table *tries =
         db_query(db, sql_last_tries, VALUES(as_text(unit->source), as_text(unit->output)));
-    double killed = 0;
+    double killed = 0, measured = 0;
+    /* The largest of several, since flags change back and forth. */
     FOR_EACH_ROW (row, tries) {
-        if (text_equal(table_text(tries, row, "outcome"), "measured") &&
-            table_number(tries, row, "peak_rss_bytes"))
-            return MAX(killed, appetite_as_recorded(db, tries, row, threads));
-        if (table_number(tries, row, "was_killed"))
-            killed = MAX(killed, margin_of_killed * table_number(tries, row, "peak_rss_bytes"));
+        double peak = table_number(tries, row, "peak_rss_bytes");
+        if (text_equal(table_text(tries, row, "outcome"), "measured") && peak > 0)
+            measured = MAX(measured, appetite_as_recorded(db, tries, row, threads));
+        else if (table_number(tries, row, "was_killed") && !measured)
+            killed = MAX(killed, margin_of_killed * peak);
     }
-    return MAX(killed, guess(db, unit->language, threads));
+    return MAX(killed, measured ? measured : guess(db, unit->language, threads));
 }
 
 double appetite_of_call(const char *database, const struct record *record, int threads)

@@ -1,14 +1,16 @@
 -- name: last_tries
--- ?1 is the source and ?2 the output. A record of the very same output counts before the others.
+-- ?1 is the source and ?2 the output. Records of other outputs count only where it has none.
 WITH tries AS (
     SELECT call_id, n, output IS ?2 AS is_same FROM target CROSS JOIN unit ON target_id = target.id
     WHERE (source = ?1 OR ?1 IS NULL AND output = ?2)
       AND outcome IN ('measured', 'failed') AND call_id IN (
-          SELECT max(call_id) FROM unit WHERE target_id = target.id AND outcome = 'measured'
+          SELECT * FROM (SELECT call_id FROM unit WHERE target_id = target.id AND outcome = 'measured'
+                         ORDER BY call_id DESC LIMIT 3)
           UNION ALL SELECT max(call_id) FROM unit WHERE target_id = target.id AND outcome = 'failed'))
 SELECT call_id, n, outcome, unit.peak_rss_bytes,
        EXISTS (SELECT 1 FROM step WHERE step.call_id = tries.call_id AND exit_status = 137) AS was_killed
-FROM tries JOIN unit USING (call_id, n) ORDER BY is_same DESC, call_id DESC LIMIT 4;
+FROM tries JOIN unit USING (call_id, n)
+WHERE is_same OR NOT EXISTS (SELECT 1 FROM tries WHERE is_same) ORDER BY call_id DESC LIMIT 4;
 
 -- name: step_peaks
 SELECT peak_rss_bytes, phase = 'cicc' AS is_thread FROM step

@@ -103,7 +103,8 @@ static void occupancy(sqlite3_context *context, int count, sqlite3_value **value
 static void add(struct db *db, const char *name, int arguments, const void *data,
                 void (*function)(sqlite3_context *, int, sqlite3_value **))
 {
-    sqlite3_create_function(db->handle, name, arguments, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+    sqlite3_create_function(db->handle, name, arguments,
+                            SQLITE_UTF8 | (function == exists ? 0 : SQLITE_DETERMINISTIC),
                             (void *)data, function, NULL, NULL);
 }
 

@@ -31,17 +31,27 @@ static bool has_log(const char *path)
     return file_size(text_format("%s-wal", path)) > 0;
 }
 
+/* A file with a rollback journal can be read in any folder, and under its owner's locks. */
+static const char *read_only(const char *path)
+{
+    enum { VERSION_OFFSET = 18, WAL_VERSION = 2 };
+    struct bytes header = file_read(path, VERSION_OFFSET + 1);
+    return header.size > VERSION_OFFSET && header.data[VERSION_OFFSET] == WAL_VERSION
+               ? unchanging(path)
+               : path;
+}
+
 const char *store_name_for_attaching(const char *path)
 {
     bool is_writable = access(path, W_OK) == 0 && access(path_folder(path), W_OK) == 0;
-    return is_writable || has_log(path) ? path : unchanging(path);
+    return is_writable || has_log(path) ? path : read_only(path);
 }
 
 static struct db *open_existing(const char *path)
 {
     /* This also keeps SQLite from leaving files that the database's owner could not write. */
     if (access(path, W_OK) != 0 && !has_log(path))
-        return db_open(unchanging(path), SQLITE_OPEN_READONLY, 0);
+        return db_open(read_only(path), SQLITE_OPEN_READONLY, STORE_READER_WAIT_MS);
     struct db *db = db_open(path, SQLITE_OPEN_READWRITE, STORE_READER_WAIT_MS);
     store_check_format(db, "main");
     if (has_log(path) || (db->error_code != SQLITE_CANTOPEN && db->error_code != SQLITE_READONLY &&

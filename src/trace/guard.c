@@ -67,33 +67,49 @@ static bool fits(const struct claim *own, const struct claim_list *others, doubl
         /* A call that outgrew its claim counts as what it is. */
         claimed += other->is_running ? MAX(other->bytes, now) : 0;
     }
-    if (limit == CONFIG_MEMORY_AUTO) {
-        double most = (double)limits_memory_bytes(), available = (double)limits_available_bytes();
-        limit = GUARD_AUTO_SHARE * (available < 0 ? most : MIN(most, available + resident));
-    }
+    if (limit == CONFIG_MEMORY_AUTO)
+        limit = GUARD_AUTO_SHARE *
+                MIN((double)limits_memory_bytes(), (double)limits_free_bytes() + resident);
     return claimed <= limit;
 }
 
+static bool is_stopped(long pid)
+{
+    const char *line = file_read_text(text_format("/proc/%ld/stat", pid));
+    return line && text_starts(strrchr(line, ')'), ") T");
+}
+
 /* Within a build, calls start in the order they came, so a large one cannot be passed for ever.
- * Each build may always run one, so that another, stopped with Ctrl-Z, cannot hold it up. */
+ * Each build may always run one, and calls stopped with Ctrl-Z do not count as that one. */
 static bool may_start(const struct claim *own, const struct claim_list *others, double limit)
 {
     bool build_is_running = false;
     FOR_EACH (other, others) {
-        if (other->build != own->build)
+        bool is_ahead = other->is_running ? !build_is_running : other->since < own->since;
+        if (other->build != own->build || !is_ahead || is_stopped(other->pid))
             continue;
-        if (!other->is_running && other->since < own->since)
+        if (!other->is_running)
             return false;
-        build_is_running |= other->is_running;
+        build_is_running = true;
     }
     return !build_is_running || fits(own, others, limit);
+}
+
+/* Its input may come from a call that would wait for its share. */
+static bool reads_a_pipe(const struct command *command)
+{
+    FOR_EACH (input, &command->inputs)
+        if (text_equal(input->word, "-") ||
+            (file_exists(input->word) && file_size(input->word) < 0))
+            return true;
+    return false;
 }
 
 struct ledger guard_wait(const struct command *command, const char *database, struct record *record)
 {
     struct ledger ledger = {.fd = -1};
     double limit = command->kind >= KIND_COMPILE ? chosen_limit(&record->problems) : 0;
-    if (!limit)
+    if (!limit || reads_a_pipe(command))
         return ledger;
     struct record coming = {0};
     units_create(&coming, command);

@@ -64,6 +64,17 @@ static double memory_of(const char *folder)
     return limit > 0 ? limit : number_in(folder, "memory.limit_in_bytes");
 }
 
+/* The page cache is given up on demand, so only the processes' own memory counts as used. */
+static double memory_left_in(const char *folder)
+{
+    double limit = memory_of(folder);
+    if (limit <= 0)
+        return UNLIMITED;
+    const char *use = file_read_text(path_join(folder, "memory.stat"));
+    double used = text_number_after(use, text_starts(use, "anon ") ? "anon " : "total_rss ");
+    return MAX(1, limit - used);
+}
+
 int limits_cores(void)
 {
     cpu_set_t allowed;
@@ -82,4 +93,11 @@ int64_t limits_memory_bytes(void)
 int64_t limits_available_bytes(void)
 {
     return (int64_t)(text_number_after(file_read_text("/proc/meminfo"), "MemAvailable:") * 1024);
+}
+
+int64_t limits_free_bytes(void)
+{
+    int64_t available = limits_available_bytes();
+    return (int64_t)tightest("memory", memory_left_in,
+                             (double)(available < 0 ? limits_memory_bytes() : available));
 }

@@ -114,3 +114,13 @@ build() {
     sqlite3 "$NVCC_TRACE_DB" 'UPDATE unit SET cpu_s = 6 - cpu_s'
     lacks "$(advice)" debug-flag
 }
+
+@test "a host file under two configurations is no duplicate, and a device function no host code" {
+    for type in float double; do mkdir $type && echo "typedef $type real;" >$type/config.h; done
+    (echo '#include <config.h>' && echo '#include <regex>' && echo 'real half(real x) { return x / 2; }') >half.cpp
+    echo '#define BOTH __host__ __device__' >both.h
+    printf '#include "both.h"\nBOTH int next(int x) { return x + 1; }\n' >next.cu
+    T run --quiet -- sh -c 'env -C float g++ -I. -c ../half.cpp && env -C double g++ -I. -c ../half.cpp && nvcc -dc next.cu'
+    lacks "$(advice)" duplicate-compile
+    lacks "$(advice)" host-only
+}

@@ -153,3 +153,18 @@ started() {
     MIB=200 FOR=2 NVCC_TRACE_MEMORY=auto inside 'NAME=a nvcc-trace -c a.cu -o a.o & NAME=b nvcc-trace -c b.cu -o b.o; wait'
     is "$(sql 'SELECT sum(waited_s > 0) FROM calls')" 1
 }
+
+@test "a compiler that reads another's output through a pipe does not hold it up" {
+    timeout 60 nvcc-trace run --memory 100MiB -- sh -c '(sleep 1; gcc -S c.c -o -) | gcc -c -x assembler - -o c.o'
+    [ -s c.o ]
+}
+
+@test "a stopped call does not stop its build for ever" {
+    learn a 200 b 200
+    start a 200 && stopped=$! && wait_for test -e a.started
+    kill -STOP $stopped
+    start b 200
+    seen=$(wait_for test -e b.started && started)
+    kill -CONT $stopped
+    is "$seen" "a b"
+}

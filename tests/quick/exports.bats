@@ -85,3 +85,10 @@ assert len(labels) == 7 and "a,\"b\"\n=c" in labels and all(label[0] in "a\x27" 
     TRACEPARENT=$parent T run --quiet -- gcc -c c.c
     is "$(root)" "0af7651916cd43dd8448eb211c80319c b7ad6b7169203331"
 }
+
+@test "a failed build is called so, and masking raises no finding" {
+    echo 'flags: {required: [-DAPI_TOKEN=hunter2]}' >.nvcc-trace.yaml
+    run -1 nvcc-trace run -- sh -c 'nvcc -O2 -DAPI_TOKEN=hunter2 -c k.cu; exit 1'
+    has "$(T export --format markdown)" "FAILED to build" "no findings"
+    is "$(T export --format benchmark | jq length)" 0
+}

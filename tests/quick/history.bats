@@ -60,7 +60,7 @@ dump() {
 @test "prune needs a limit with a clear unit, and a dry run deletes nothing" {
     populate "$NVCC_TRACE_DB" 100 --files 10
     before=$(dump "$NVCC_TRACE_DB")
-    for words in "" "--older-than 90" "--older-than 6m" "--older-than soon" "--keep 0" "--max-size 500"; do
+    for words in "" "--older-than 90" "--older-than 6m" "--older-than soon" "--older-than 2162-01-31" "--keep 0" "--max-size 500"; do
         # shellcheck disable=SC2086
         run -2 nvcc-trace prune $words
     done
@@ -137,4 +137,15 @@ steps() {
     is "$(json '.trend[] | .label, .compiled, .changes' report --trend)" "full 2 null part 1 added -O2"
     is "$(json '.trend[1] | .total_s > .compiled_s' report --trend)" true
     is "$(json '.trend[].label' report --trend b.c)" full
+}
+
+@test "the trend keeps a source's outputs apart, and projects that only share a name" {
+    mkdir ../other && cp c.c ../other && echo 'int more;' >>../other/c.c
+    GITHUB_SHA=$(printf %040d 1) env -C ../other nvcc-trace run --quiet -- gcc -c c.c
+    export GITHUB_SHA=2222222222222222222222222222222222222222
+    T run --quiet -- sh -c 'gcc -DTOKEN=hunter2 -c c.c -o one.o && gcc -DTWO -c c.c -o two.o'
+    T export --output history.db && rm "$NVCC_TRACE_DB" && T merge history.db
+    T run --quiet -- gcc -DTOKEN=hunter2 -c c.c -o one.o
+    is "$(json '.trend[] | .compiled, .changes, .total_s > .compiled_s * 1.001' report --trend)" "2 null false 1 null true"
+    has "$(T prune --keep 1 --dry-run)" "2 outputs still on disk"
 }

@@ -20,17 +20,32 @@ TEST(secrets_are_known_by_name_and_by_shape)
         {"[\"sh\",\"-c\",\"make TOKEN='a b' -j2 --password c\"]",
          "[\"sh\",\"-c\",\"make TOKEN=*** -j2 --password ***\"]"},
         {"[\"up\",\"--api-key\",\"a b\",\"x\"]", "[\"up\",\"--api-key\",\"***\",\"x\"]"},
-        {"[\"-H\",\"Authorization: Bearer abc\"]", "[\"-H\",\"Authorization: Bearer ***\"]"},
+        {"[\"-H\",\"Authorization: Bearer abc\"]", "[\"-H\",\"Authorization: ***\"]"},
         {"{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=a -G\"}", "{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=*** -G\"}"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CHECK_TEXT(secrets_mask(cases[i][0]), cases[i][1]);
 }
 
+TEST(secrets_are_found_in_the_spellings_that_people_use)
+{
+    struct strings flags = strings_split(
+        "-DLICENSE_KEY=1234-hunter|-DDB_PASS=2024!hunter|-DSECRETKEY=hunter|-DAWSKey=hunter|-"
+        "DPASSWORDS=hunter|"
+        "-DDB_PASS_PROD=hunter|-DAUTH_HEADER=hunter|-DSQL=Server=x;Pwd=hunter|https://u:a/hunter@h/"
+        "x|"
+        "Authorization: token hunter|-DH=bearer "
+        "hunter|-DJ={\"password\":\"hunter\"}|TOKEN+=hunter|-DSLACK_WEBHOOK=https://h/hunter",
+        "|");
+    FOR_EACH (flag, &flags)
+        CHECK_TEXT(strstr(secrets_mask(*flag), "hunter"), NULL);
+}
+
 TEST(the_settings_of_kernels_are_no_secrets)
 {
     struct strings flags =
-        words_of("-DMAX_TOKENS=2048 -DTOKEN_DIM=128 -DKEY_TYPE=int -DNUM_PASS=3 PWD=/a "
+        words_of("-DMAX_TOKENS=2048 -DMAX_TOKEN=128 -DUSE_KEY=ON -DTOKEN_DIM=128 -DKEY_TYPE=int "
+                 "-DNUM_PASS=3 PWD=/a "
                  "-DAUTHOR=me -gencode=arch=compute_90,code=sm_90 src/token.cu --keep-dir=key");
     FOR_EACH (flag, &flags)
         CHECK_TEXT(secrets_mask(*flag), *flag);
