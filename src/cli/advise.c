@@ -29,7 +29,7 @@ static int advise(const struct arguments *arguments)
     reader_open(&reader, arguments);
     const char *id = reader_build(&reader, arguments);
     id = id ? id : model_choose_build(reader.db, scope_last_build_here(reader.db));
-    db_run(reader.db, "PRAGMA temp_store = MEMORY; BEGIN");
+    db_run(reader.db, "BEGIN");
     struct model model = model_read(reader.db, id);
     reader_fail_on_error(&reader);
     if (!model.tasks.count)

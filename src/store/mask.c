@@ -4,8 +4,6 @@
 
 void mask_in_connection(struct db *db, enum masking masking)
 {
-    /* Setting this later would drop the temporary views. */
-    db_run(db, "PRAGMA temp_store = MEMORY");
     if (masking != MASK_NOTHING)
         db_run(db, sql_shadow_flags);
     if (masking == MASK_ALL)

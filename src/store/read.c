@@ -84,6 +84,8 @@ struct db *store_open_for_reading(const char *path)
         store_create_tables(db);
         spool_take_in(db, &waiting, false);
     }
+    /* Room for a tree of 10,000 files. Only what passes it goes to a temporary file. */
+    db_run(db, "PRAGMA cache_size = -24000; PRAGMA temp.cache_size = -12000");
     store_check_library(db);
     if (!db->error)
         store_add_functions(db);

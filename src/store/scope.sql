@@ -1,6 +1,4 @@
 -- name: prepare
-PRAGMA temp_store = MEMORY;
-PRAGMA cache_size = -24000;
 -- One snapshot serves the whole command, however many calls are recorded meanwhile.
 BEGIN;
 CREATE TEMP TABLE candidate (target_id INTEGER PRIMARY KEY, latest INTEGER, made INTEGER);
