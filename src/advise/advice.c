@@ -25,7 +25,7 @@ void advice_add(struct counsel *counsel, struct advice advice, struct outcome af
                          as_change(saving_s / counsel->now.wall_s), as_real(after.wall_s),
                          as_count((int64_t)after.peak_bytes), as_text(advice.evidence),
                          as_text(advice.make), as_text(advice.cmake), as_text(advice.price),
-                         as_text(json_array(&advice.files))));
+                         as_text(json_array(&advice.files)), as_count(advice.is_needed)));
 }
 
 const char *advice_names(const struct strings *files)

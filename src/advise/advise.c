@@ -4,7 +4,6 @@
 #include "base/quantity.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* Past these, a reader should not trust the estimates without being told. */
@@ -50,20 +49,22 @@ static void add_doubts(struct document *document, const struct model *model, str
                      table_number(build, 0, "machines"));
 }
 
-static int larger_saving_first(const void *a, const void *b)
+/* What the build needs to finish at all comes first, and then the largest saving. */
+static void rank(struct table *advice)
 {
-    enum { SAVING = 2 };
-    double first = (*(struct value *const *)a)[SAVING].real,
-           second = (*(struct value *const *)b)[SAVING].real;
-    return (first < second) - (first > second);
+    table_sort(advice, "wall_s");
+    for (size_t i = 0, j = advice->rows.count; i + 1 < j--; i++) {
+        struct value *row = advice->rows.items[i];
+        advice->rows.items[i] = advice->rows.items[j];
+        advice->rows.items[j] = row;
+    }
+    table_sort(advice, "is_needed");
 }
 
 static void add_advice(struct document *document, struct table *advice)
 {
     struct table *items = table_new("heading why make CMake price");
-    if (advice->rows.count)
-        qsort((void *)advice->rows.items, advice->rows.count, sizeof(struct value *),
-              larger_saving_first);
+    rank(advice);
     FOR_EACH_ROW (row, advice) {
         double saving_s = table_number(advice, row, "saving_s");
         bool is_same =
@@ -128,8 +129,8 @@ void advise_report(struct document *document, const struct model *model,
         .memory_bytes = request.memory_bytes,
         .gpu_arch = request.gpu_arch,
         .setup = {request.cores, request.jobs ? request.jobs : model->jobs, request.threads, 0},
-        .advice = table_new(
-            "id title saving_s saving_share wall_s peak_bytes evidence make cmake price files")};
+        .advice = table_new("id title saving_s saving_share wall_s peak_bytes evidence make cmake "
+                            "price files is_needed")};
     counsel.now = simulate(model, counsel.setup);
     advise_parallelism(&counsel);
     advise_on_critical_path(&counsel);

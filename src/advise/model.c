@@ -9,8 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* What nvcc or gcc itself holds while its steps run. */
-enum { DRIVER_BYTES = 12 << 20 };
+enum { JOB_BYTES = 12 << 20 };
 /* Room for the few tasks and pieces that a change adds. */
 enum { SPARE = 256 };
 
@@ -87,7 +86,7 @@ static void add_step(const struct table *step, void *context)
     struct piece *piece = &model->pieces.items[model->pieces.count++];
     *piece = (struct piece){.phase = phase_named(table_text(step, 0, "phase")),
                             .unit = unit->type ? (int)unit->integer : UNKNOWN,
-                            .bytes = table_number(step, 0, "peak_rss_bytes") + DRIVER_BYTES,
+                            .bytes = table_number(step, 0, "peak_rss_bytes"),
                             .output_bytes = table_number(step, 0, "output_bytes")};
     (void)snprintf(piece->arch, sizeof piece->arch, "%s",
                    table_text(step, 0, "arch") ? table_text(step, 0, "arch") : "");
@@ -119,7 +118,9 @@ const char *model_choose_build(struct db *db, const char *newest_id)
 
 struct model model_read(struct db *db, const char *build_id)
 {
-    struct model model = {.db = db, .build = db_query(db, sql_build, VALUES(as_text(build_id)))};
+    struct model model = {.db = db,
+                          .job_bytes = JOB_BYTES,
+                          .build = db_query(db, sql_build, VALUES(as_text(build_id)))};
     model.cores = (int)MAX(1, table_number(model.build, 0, "cores"));
     model.wall_s =
         table_number(model.build, 0, "ended_at") - table_number(model.build, 0, "started_at");

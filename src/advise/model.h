@@ -44,6 +44,7 @@ struct model {
     struct table *build, *units; /* see model.sql; a unit's `task` is its index here */
     int jobs, cores;             /* as recorded */
     double wall_s, handover_s;   /* the second: from a call's end to the next one's start */
+    double job_bytes;            /* that the wrapper and the driver hold beside a call's steps */
     double waited_s;             /* for the memory guard */
 };
 

@@ -179,8 +179,10 @@ static struct outcome play(const struct model *model, struct setup setup, struct
         run.outcome.wall_s += (next.key - run.progress) * MAX(1, run.demand / setup.cores);
         run.progress = next.key;
         run.outcome.peak_bytes =
-            MAX(run.outcome.peak_bytes, run.base_bytes + run.growth * run.progress);
-        run.outcome.most_bytes = MAX(run.outcome.most_bytes, run.peaks_bytes);
+            MAX(run.outcome.peak_bytes,
+                run.base_bytes + run.growth * run.progress + run.admitted * model->job_bytes);
+        run.outcome.most_bytes =
+            MAX(run.outcome.most_bytes, run.peaks_bytes + run.admitted * model->job_bytes);
         end_piece(&run, next.index);
     }
     arena_release(mark);

@@ -8,7 +8,7 @@ setup() {
     sed 's/twice/sgemm/' ../k.cu >src/solver.cu
     echo 'int main() {}' >>src/solver.cu
     # shellcheck disable=SC2016
-    printf 'NVCC = nvcc\nsolver.o: src/solver.cu\n\t$(NVCC) -O2 -c $<\n' >Makefile
+    printf 'NVCC = nvcc\nsolver.o: src/solver.cu\n\t$(NVCC) -G -g -c $<\n' >Makefile
     printf '#!/bin/sh\nmake -B\n' >build.sh
     printf '#!/bin/sh\n' | tee old/app >new/app
     chmod +x build.sh old/app new/app
@@ -41,8 +41,8 @@ run_each() {
 }
 
 @test "each command's example" {
-    printf 'cmake_minimum_required(VERSION 3.18)\nproject(empty NONE)\n' >CMakeLists.txt
-    cmake -B build >/dev/null
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(solver CUDA)\nadd_library(solver OBJECT src/solver.cu)\n' >CMakeLists.txt
+    cmake -B build -DCMAKE_CUDA_FLAGS=-G >/dev/null
     for command in $(T help | sed -n '/^Commands/,$s/^  \([a-z]*\) .*/\1/p'); do
         T help "$command" | sed -n 's/^Example: //p'
     done | sed 's/^.*--init/rm .nvcc-trace.yaml; &/' | run_each 15
