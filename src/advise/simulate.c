@@ -52,8 +52,8 @@ static void index_successors(struct run *run)
         run->tasks[i].next_to = run->tasks[i].next_from;
     }
     run->next = arena_alloc(edges * sizeof *run->next);
-    for (size_t i = 0; i < run->model->tasks.count; i++) {
-        const struct task *task = &run->model->tasks.items[i];
+    FOR_EACH (task, &run->model->tasks) {
+        size_t i = (size_t)(task - run->model->tasks.items);
         FOR_EACH (earlier, &task->after)
             run->next[run->tasks[*earlier].next_to++] = i;
         run->tasks[i].needs = task->after.count;

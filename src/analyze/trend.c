@@ -140,7 +140,7 @@ static const char *bar(double share)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     struct buffer text = {0};
-    size_t length = (size_t)lround(share * BAR_WIDTH * COUNT_OF(eighths));
+    size_t length = (size_t)lround(share * BAR_WIDTH * 8);
     for (; length >= COUNT_OF(eighths); length -= COUNT_OF(eighths))
         buffer_add(&text, "█");
     buffer_add(&text, eighths[length]);

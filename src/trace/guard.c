@@ -124,7 +124,7 @@ struct ledger guard_wait(const struct command *command, const char *database, st
                                                   strerror(errno))};
         return ledger;
     }
-    for (;; clock_sleep_ms(POLL_MS), record->waited_s = clock_monotonic() - own.since) {
+    for (;;) {
         struct arena_mark mark = arena_mark();
         ledger_lock(&ledger);
         struct claim_list others = ledger_others(&ledger);
@@ -134,5 +134,7 @@ struct ledger guard_wait(const struct command *command, const char *database, st
         arena_release(mark);
         if (own.is_running)
             return ledger;
+        clock_sleep_ms(POLL_MS);
+        record->waited_s = clock_monotonic() - own.since;
     }
 }

@@ -84,7 +84,7 @@ started() {
     start b 200 && second=$! && sleep 0.5
     start c 200
     is "$(started)" a
-    kill -KILL $second $first
+    kill -KILL "$second" "$first"
     wait_for test -e c.started
     is "$(started)" "a c"
 }
@@ -93,8 +93,8 @@ started() {
     learn a 200 b 200
     start a 200 && wait_for test -e a.started
     start b 200 && waiting=$! && sleep 0.5
-    kill -TERM $waiting
-    status=0 && wait $waiting || status=$?
+    kill -TERM "$waiting"
+    status=0 && wait "$waiting" || status=$?
     is "$status $(started)" "143 a"
 }
 
@@ -162,9 +162,9 @@ started() {
 @test "a stopped call does not stop its build for ever" {
     learn a 200 b 200
     start a 200 && stopped=$! && wait_for test -e a.started
-    kill -STOP $stopped
+    kill -STOP "$stopped"
     start b 200
     seen=$(wait_for test -e b.started && started)
-    kill -CONT $stopped
+    kill -CONT "$stopped"
     is "$seen" "a b"
 }

@@ -19,7 +19,7 @@ LANES, HEADERS, KERNELS, FILES_PER_PROGRAM, YEAR_2020 = 32, 250, 4, 100, 1577836
 FLAGS = ["-O3", "-std=c++17", "-DNDEBUG", "-lineinfo", "-Xcompiler=-fPIC", "-Iinclude",
          "-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=sm_90"]
 # Phase, architecture, share of the call's time.
-STEPS = {
+STEPS: dict[str | None, list[tuple[str, str | None, float]]] = {
     "cuda": [("preprocess", None, .03), ("cudafe++", None, .12), ("preprocess", "compute_80", .03),
              ("cicc", "compute_80", .2), ("ptxas", "sm_80", .11), ("preprocess", "compute_90", .03),
              ("cicc", "compute_90", .2), ("ptxas", "sm_90", .12), ("fatbinary", None, .01),
