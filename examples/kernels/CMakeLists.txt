@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+endif()
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel")
+project(kernels LANGUAGES CXX CUDA)
+enable_testing()
+
+add_library(common STATIC common/harness.cpp common/reference.cpp)
+target_compile_features(common PUBLIC cxx_std_17 cuda_std_17)
+target_include_directories(common SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_link_libraries(common PUBLIC ${CMAKE_DL_LIBS})
+
+add_library(with_cub STATIC common/with_cub.cu)
+target_link_libraries(with_cub PUBLIC common)
+
+foreach(program bandwidth binomial copy integrate multi_gpu permutations photon reduce scan sgemm sort)
+  add_executable(${program} ${program}.cu)
+  target_link_libraries(${program} PRIVATE common)
+  add_test(NAME ${program} COMMAND ${program})
+  set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endforeach()
+
+target_link_libraries(reduce PRIVATE with_cub)
+target_link_libraries(scan PRIVATE with_cub)
+target_sources(integrate PRIVATE common/integrands.cu)
+set_target_properties(integrate PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
