@@ -258,7 +258,7 @@ int main(int argc, char **argv)
         harness.result("cuBLAS", harness.time(multiply, product.c), operations);
         from_cublas = product.c.to_host();
     } else {
-        harness.skip("the comparison with cuBLAS: no libcublas is on the library path");
+        harness.skip("the comparison with cuBLAS: no libcublas that starts is on the library path");
     }
 
     double seconds = harness.time([&] { product.compute(); }, product.c);

@@ -70,6 +70,7 @@ int main(int argc, char **argv)
 try {
     Harness harness(argc, argv, "sort", {"pairs", 1, 1 << 23, 1 << 28});
     Grouping grouping{harness.size()};
+    grouping.group_keys.poison();
     double seconds = harness.time([&] { grouping.compute(); }, grouping.group_sums);
     harness.result("Thrust", seconds, {double(grouping.count), "pairs/s"});
     check_groups(harness, grouping);

@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "cuda/command.h"
 
-#define DEBUG_COST "kernels built with -G often run 10 to 30 times slower"
+/* The figures are those of docs/validate.md. */
+#define DEBUG_COST "-G made a tiled matrix product 27 times slower on an H100"
+#define PTXAS_COST "-Xptxas -O0 made a tiled matrix product 1.8 times slower on an H100"
 
 /* Less than this is the launch code that nvcc writes for any file. */
 enum { MUCH_HOST_CODE = 64 * 1024 };
@@ -89,13 +91,13 @@ static void find_ptxas_unoptimized(struct inquiry *inquiry)
     FOR_EACH_ROW (row, rows)
         finding_add_row(
             inquiry,
-            (struct finding){
-                .id = "ptxas-unoptimized",
-                .cause = removal(rows, row),
-                .severity = SEVERITY_WARNING,
-                .message = "ptxas did not fully optimise FILES",
-                .cost = "slower kernels: -O3 is its default, and nvcc's own -O does not reach it",
-                .fix = text_format("%s and rebuild", removal(rows, row))},
+            (struct finding){.id = "ptxas-unoptimized",
+                             .cause = removal(rows, row),
+                             .severity = SEVERITY_WARNING,
+                             .message = "ptxas did not fully optimise FILES",
+                             .cost = PTXAS_COST
+                             "; -O3 is its default, and nvcc's own -O does not reach it",
+                             .fix = text_format("%s and rebuild", removal(rows, row))},
             rows, row);
 }
 

@@ -29,7 +29,8 @@ static void find_register_cap(struct inquiry *inquiry)
                 .message =
                     text_format("%s kernels in FILES spill registers",
                                 in_source ? "launch bounds make" : text_format("%s makes", flag)),
-                .cost = "every spilled value is stored to local memory and loaded again",
+                .cost = "every spilled value is stored to local memory and loaded again; "
+                        "'nvcc-trace validate --variant cap' times a cap on this GPU",
                 .fix = in_source ? "time the kernel with fewer threads or blocks in "
                                    "__launch_bounds__, or a higher __maxnreg__"
                                  : text_format("raise or remove %s; __launch_bounds__ limits just "

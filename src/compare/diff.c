@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "compare/circumstances.h"
+#include "compare/run_times.h"
 #include "compare/verdict.h"
 
 #include <math.h>
@@ -10,15 +11,30 @@ enum { NAMED_FILES = 3, SHOWN_CAUSES = 6 };
 
 static const double small_share = 0.02;
 
-static void add_summary(struct document *document, const struct comparison *comparison)
+/* Slower kernels outweigh whatever the compile did. */
+static const char *overall_verdict(const struct comparison *comparison,
+                                   const struct run_comparison *runs)
 {
+    const char *compiling = verdict_word(comparison);
+    if (runs->slower || runs->failed)
+        return "regression";
+    return runs->faster && !text_equal(compiling, "regression") ? "improvement" : compiling;
+}
+
+static void add_summary(struct document *document, const struct comparison *comparison,
+                        const struct run_comparison *runs)
+{
+    const char *sentence = runs->sentence
+                               ? text_format("At run time: %s At compile time: %s", runs->sentence,
+                                             verdict_sentence(comparison))
+                               : verdict_sentence(comparison);
     const struct usage *a = &comparison->total_before, *b = &comparison->total_after;
     struct table *summary = table_new(
         "verdict sentence before_build after_build compared only_before only_after before_s "
         "after_s change_s "
         "before_cpu_s after_cpu_s identical_kernels changed_kernels new_kernels gone_kernels");
     table_add(summary,
-              VALUES(as_text(verdict_word(comparison)), as_text(verdict_sentence(comparison)),
+              VALUES(as_text(overall_verdict(comparison, runs)), as_text(sentence),
                      as_text(comparison->before->id), as_text(comparison->after->id),
                      as_count((int64_t)comparison->pairs.count),
                      as_count((int64_t)comparison->only_before.count),
@@ -29,7 +45,7 @@ static void add_summary(struct document *document, const struct comparison *comp
                      as_count((int64_t)comparison->new_kernels),
                      as_count((int64_t)comparison->gone_kernels)));
     document_add_object(document, "summary", summary);
-    document_lead(document, "%s", verdict_sentence(comparison));
+    document_lead(document, "%s", sentence);
     document_say(document, "Before: %s. After: %s.", comparison->before->description,
                  comparison->after->description);
     if (comparison->only_before.count || comparison->only_after.count)
@@ -188,9 +204,12 @@ static void add_kernels(struct document *document, const struct comparison *comp
 
 void diff_report(struct document *document, const struct comparison *comparison, int64_t limit)
 {
-    add_summary(document, comparison);
-    document_add_table(document, "differences", circumstances_compare(comparison),
-                       "what=differs,before,after");
+    struct table *differences = circumstances_compare(comparison);
+    struct run_comparison runs =
+        run_times_compare(comparison->before, comparison->after, differences);
+    add_summary(document, comparison, &runs);
+    document_add_table(document, "differences", differences, "what=differs,before,after");
+    run_times_report(document, &runs);
     add_causes(document, comparison);
     add_phases(document, comparison);
     add_files(document, comparison, limit);

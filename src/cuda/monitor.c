@@ -1,14 +1,23 @@
 #include "cuda/monitor.h"
 
+#include "base/text.h"
 #include "base/value.h"
 
 #include <dlfcn.h>
 
 /* From nvml.h. */
-enum { CLOCK_SM = 1, TEMPERATURE_GPU = 0 };
+enum { CLOCK_SM = 1, CLOCK_MEMORY = 2, TEMPERATURE_GPU = 0, DRIVER_VERSION_SIZE = 80 };
+
+struct reading {
+    double clock_mhz, memory_mhz, celsius; /* UNKNOWN where NVML does not tell */
+    unsigned utilisation;                  /* percent */
+    unsigned long long throttle_reasons;
+};
 
 static struct {
+    bool tried;
     unsigned count;
+    int (*driver_version)(char *, unsigned);
     int (*device)(unsigned, void **);
     int (*clock)(void *, int, unsigned *);
     int (*temperature)(void *, int, unsigned *);
@@ -18,11 +27,13 @@ static struct {
 
 static void load(void)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = nvml.tried ? NULL : dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    nvml.tried = true;
     if (!library)
         return;
     int (*init)(void) = dlsym(library, "nvmlInit_v2");
     int (*count)(unsigned *) = dlsym(library, "nvmlDeviceGetCount_v2");
+    nvml.driver_version = dlsym(library, "nvmlSystemGetDriverVersion");
     nvml.device = dlsym(library, "nvmlDeviceGetHandleByIndex_v2");
     nvml.clock = dlsym(library, "nvmlDeviceGetClockInfo");
     nvml.temperature = dlsym(library, "nvmlDeviceGetTemperature");
@@ -32,12 +43,19 @@ static void load(void)
         nvml.count = 0;
 }
 
-static struct gpu_reading read_device(void *device)
+static double read_clock(void *device, int which)
 {
-    unsigned clock, celsius, rates[2]; /* of the multiprocessors, and of the memory */
+    unsigned mhz;
+    return nvml.clock(device, which, &mhz) ? UNKNOWN : (double)mhz;
+}
+
+static struct reading read_device(void *device)
+{
+    unsigned celsius, rates[2]; /* of the multiprocessors, and of the memory */
     unsigned long long reasons;
-    return (struct gpu_reading){
-        nvml.clock(device, CLOCK_SM, &clock) ? UNKNOWN : (double)clock,
+    return (struct reading){
+        read_clock(device, CLOCK_SM),
+        read_clock(device, CLOCK_MEMORY),
         !nvml.temperature || nvml.temperature(device, TEMPERATURE_GPU, &celsius) ? UNKNOWN
                                                                                  : (double)celsius,
         !nvml.utilisation || nvml.utilisation(device, rates) ? 0 : rates[0],
@@ -45,23 +63,56 @@ static struct gpu_reading read_device(void *device)
     };
 }
 
-bool monitor_read(struct gpu_reading *reading)
+static bool read_busiest(struct reading *reading)
 {
-    static bool tried;
-    if (!tried)
-        load();
-    tried = true;
+    load();
     bool found = false;
     for (unsigned i = 0; i < nvml.count; i++) {
         void *device;
         if (nvml.device(i, &device))
             continue;
-        struct gpu_reading next = read_device(device);
+        struct reading next = read_device(device);
         if (!found || next.utilisation > reading->utilisation)
             *reading = next;
         found = true;
     }
     return found;
+}
+
+bool monitor_has_gpu(void)
+{
+    struct reading reading;
+    return read_busiest(&reading);
+}
+
+void monitor_watch(void *watch)
+{
+    struct gpu_watch *seen = watch;
+    struct reading reading;
+    if (!read_busiest(&reading) || reading.clock_mhz <= 0)
+        return;
+    struct samples *clocks = reading.utilisation ? &seen->busy_clocks : &seen->idle_clocks;
+    *LIST_ADD(clocks) = reading.clock_mhz;
+    if (reading.memory_mhz > 0)
+        *LIST_ADD(&seen->memory_clocks) = reading.memory_mhz;
+    if (reading.celsius >= 0)
+        *LIST_ADD(&seen->temperatures) = reading.celsius;
+    seen->throttle_reasons |= reading.throttle_reasons;
+}
+
+double monitor_clock_mhz(const struct gpu_watch *watch)
+{
+    return samples_range(watch->busy_clocks.count ? &watch->busy_clocks : &watch->idle_clocks)
+        .middle;
+}
+
+const char *monitor_driver_version(void)
+{
+    char version[DRIVER_VERSION_SIZE + 1] = "";
+    load();
+    return nvml.count && nvml.driver_version && !nvml.driver_version(version, DRIVER_VERSION_SIZE)
+               ? text_copy(version)
+               : NULL;
 }
 
 const char *monitor_throttling(unsigned long long reasons)

@@ -15,28 +15,15 @@ struct runner {
     const char *name;
     struct job job;
     const char *jit_cache;
-    double first_s, celsius;
+    double first_s;
     bool used_jit;
-    struct samples times, busy_clocks, idle_clocks;
-    unsigned long long throttle_reasons;
+    struct samples times;
+    struct gpu_watch gpu;
 };
-
-static void read_gpu(void *context)
-{
-    struct runner *runner = context;
-    struct gpu_reading reading;
-    if (!monitor_read(&reading) || reading.clock_mhz <= 0)
-        return;
-    struct samples *clocks = reading.utilisation ? &runner->busy_clocks : &runner->idle_clocks;
-    *LIST_ADD(clocks) = reading.clock_mhz;
-    runner->celsius = MAX(runner->celsius, reading.celsius);
-    runner->throttle_reasons |= reading.throttle_reasons;
-}
 
 static double clock_of(const struct runner *runner)
 {
-    return samples_range(runner->busy_clocks.count ? &runner->busy_clocks : &runner->idle_clocks)
-        .middle;
+    return monitor_clock_mhz(&runner->gpu);
 }
 
 /* Returns NULL, or how the command failed. */
@@ -69,12 +56,11 @@ static const char *measure(struct runner runners[2], size_t runs, progress_funct
     progress("Warming up");
     for (size_t side = 0; side < 2 && !error; side++)
         error = warm_up(&runners[side]);
-    struct gpu_reading reading;
-    bool has_gpu = monitor_read(&reading);
+    bool has_gpu = monitor_has_gpu();
     for (size_t turn = 0; turn < 2 * runs && !error; turn++) {
         /* A B, B A: a steady drift then favours neither. */
         struct runner *runner = &runners[(turn + turn / 2) % 2];
-        runner->job.while_running = has_gpu ? read_gpu : NULL;
+        runner->job.while_running = has_gpu ? monitor_watch : NULL;
         if (turn % 2 == 0)
             progress("[%zu/%zu]", turn / 2 + 1, runs);
         error = run_once(runner, LIST_ADD(&runner->times));
@@ -104,8 +90,9 @@ static void add_runner(struct table *table, const struct runner *runner)
                      as_real(time.middle), as_real(time.low), as_real(time.high),
                      as_real(runner->first_s),
                      as_real(runner->used_jit ? MAX(runner->first_s - time.middle, 0) : UNKNOWN),
-                     as_count((int64_t)clock_of(runner)), as_count((int64_t)runner->celsius),
-                     as_text(monitor_throttling(runner->throttle_reasons))));
+                     as_count((int64_t)clock_of(runner)),
+                     as_count((int64_t)samples_range(&runner->gpu.temperatures).high),
+                     as_text(monitor_throttling(runner->gpu.throttle_reasons))));
 }
 
 const char *stopwatch_report(struct document *document, const struct strings commands[2],
@@ -115,9 +102,8 @@ const char *stopwatch_report(struct document *document, const struct strings com
     for (size_t side = 0; side < 2; side++)
         runners[side] = (struct runner){
             .name = side ? "B" : "A",
-            .job = {.argv = commands[side], .drops_stdout = true, .context = &runners[side]},
-            .jit_cache = workshop_path("jit"),
-            .celsius = UNKNOWN};
+            .job = {.argv = commands[side], .drops_stdout = true, .context = &runners[side].gpu},
+            .jit_cache = workshop_path("jit")};
     const char *error = measure(runners, runs, progress);
     if (error)
         return error;

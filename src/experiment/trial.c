@@ -1,8 +1,12 @@
 #include "experiment/trial.h"
 
 #include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
 #include "base/quantity.h"
 #include "base/statistics.h"
+#include "cuda/toolkit.h"
 
 #include <sys/param.h>
 #include <unistd.h>
@@ -108,4 +112,14 @@ void trial_report(struct document *document, const struct replay *replay,
             document_say(document, "%s has another default architecture, and built %s.",
                          variants->items[i].name, strings_join(&tally->last.archs, " "));
     }
+}
+
+struct named_toolkit trial_find_toolkit(const char *name)
+{
+    const char *nvcc = file_is_folder(name) ? path_join(name, "bin/nvcc") : process_find(name);
+    const char *version = nvcc ? toolkit_ask_version(nvcc) : NULL;
+    if (!version || text_contains(version, " "))
+        return (struct named_toolkit){
+            .error = text_format("'%s' is neither an nvcc nor a toolkit's folder", name)};
+    return (struct named_toolkit){.nvcc = path_join(path_cwd(), nvcc), .version = version};
 }

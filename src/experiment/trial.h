@@ -7,3 +7,11 @@
 /* The others are compared with the first variant. */
 void trial_report(struct document *document, const struct replay *replay,
                   const struct variant_list *variants, size_t runs, progress_function *progress);
+
+struct named_toolkit {
+    const char *nvcc, *version;
+    const char *error; /* NULL unless there is no such toolkit */
+};
+
+/* `name` is an nvcc, or a toolkit's folder. */
+struct named_toolkit trial_find_toolkit(const char *name);

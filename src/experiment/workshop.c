@@ -1,5 +1,6 @@
 #include "experiment/workshop.h"
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
@@ -52,35 +53,30 @@ static _Noreturn void become(const struct job *job, const char *log, const sigse
     FOR_EACH (setting, &job->settings)
         if (strchr(*setting, '=') ? putenv((char *)*setting) : unsetenv(*setting))
             break;
+    if (job->limit_s && signal(SIGALRM, SIG_DFL) != SIG_ERR)
+        alarm(job->limit_s);
     if (!job->folder || chdir(job->folder) == 0)
         execvp(job->argv.items[0], (char *const *)job->argv.items);
     (void)fprintf(stderr, "%s: %s\n", job->argv.items[0], strerror(errno));
     _exit(127);
 }
 
-static int wait_for(pid_t child, const struct job *job, const sigset_t *watched)
-{
-    int status = W_EXITCODE(127, 0);
-    while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
-        int signal =
-            sigtimedwait(watched, NULL, job->while_running ? &(struct timespec){0, POLL_NS} : NULL);
-        if (signal < 0 && job->while_running)
-            job->while_running(job->context);
-        if (signal < 0 || signal == SIGCHLD)
-            continue;
-        kill(child, SIGTERM);
-        waitpid(child, NULL, 0);
-        clean_up();
-        child_exit_alike(W_EXITCODE(0, signal));
-    }
-    return status;
-}
+/* A job that has been started. */
+struct task {
+    const struct job *job;
+    const char *log;
+    pid_t child; /* 0 once it has ended */
+    double start;
+};
 
-struct job_result workshop_run(const struct job *job)
+struct task_list {
+    LIST_OF(struct task);
+};
+
+static sigset_t watched_signals(void)
 {
     static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
-    const char *log = workshop_path("output");
-    sigset_t watched, mask;
+    sigset_t watched;
     sigemptyset(&watched);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction inherited;
@@ -90,18 +86,84 @@ struct job_result workshop_run(const struct job *job)
         if (signals[i] == SIGCHLD || inherited.sa_handler != SIG_IGN)
             sigaddset(&watched, signals[i]);
     }
+    return watched;
+}
+
+static struct task start(const struct job *job, const sigset_t *mask)
+{
+    struct task task = {.job = job, .log = workshop_path("output"), .start = clock_monotonic()};
+    task.child = fork();
+    if (task.child == 0)
+        become(job, task.log, mask);
+    return task;
+}
+
+/* True if it has ended since the last call. */
+static bool collect(struct task *task, struct job_result *result)
+{
+    int status = W_EXITCODE(127, 0);
+    if (!task->child || (task->child > 0 && waitpid(task->child, &status, WNOHANG) == 0))
+        return false;
+    double wall_s = clock_monotonic() - task->start;
+    const char *output = file_read(task->log, OUTPUT_LIMIT).data;
+    *result = (struct job_result){process_exit_code(status), wall_s, output ? output : ""};
+    unlink(task->log);
+    task->child = 0;
+    return true;
+}
+
+static _Noreturn void stop(const struct task_list *tasks, int signal)
+{
+    FOR_EACH (task, tasks)
+        if (task->child > 0)
+            kill(task->child, SIGTERM);
+    FOR_EACH (task, tasks)
+        if (task->child > 0)
+            waitpid(task->child, NULL, 0);
+    clean_up();
+    child_exit_alike(W_EXITCODE(0, signal));
+}
+
+static void wait_for_news(const struct task_list *tasks, const sigset_t *watched)
+{
+    bool polls = false;
+    FOR_EACH (task, tasks)
+        polls |= task->child > 0 && task->job->while_running;
+    int signal = sigtimedwait(watched, NULL, polls ? &(struct timespec){0, POLL_NS} : NULL);
+    if (signal > 0 && signal != SIGCHLD)
+        stop(tasks, signal);
+    FOR_EACH (task, tasks)
+        if (signal < 0 && task->child > 0 && task->job->while_running)
+            task->job->while_running(task->job->context);
+}
+
+struct job_result *workshop_run_all(const struct job *jobs, size_t count, size_t at_once,
+                                    progress_function *progress)
+{
+    struct job_result *results = arena_alloc(count * sizeof *results);
+    struct task_list tasks = {0};
+    sigset_t watched = watched_signals(), mask;
     sigprocmask(SIG_BLOCK, &watched, &mask);
-    double start = clock_monotonic();
-    pid_t child = fork();
-    if (child == 0)
-        become(job, log, &mask);
-    struct job_result result = {.status = process_exit_code(wait_for(child, job, &watched))};
-    result.wall_s = clock_monotonic() - start;
+    for (size_t ended = 0; ended < count;) {
+        while (tasks.count < count && tasks.count - ended < at_once) {
+            const struct job *job = &jobs[tasks.count];
+            if (progress && job->announcement)
+                progress("[%zu/%zu] %s", tasks.count + 1, count, job->announcement);
+            *LIST_ADD(&tasks) = start(job, &mask);
+        }
+        size_t ended_before = ended;
+        FOR_EACH (task, &tasks)
+            ended += collect(task, &results[task - tasks.items]);
+        if (ended == ended_before)
+            wait_for_news(&tasks, &watched);
+    }
     sigprocmask(SIG_SETMASK, &mask, NULL);
-    const char *output = file_read(log, OUTPUT_LIMIT).data;
-    result.output = output ? output : "";
-    unlink(log);
-    return result;
+    return results;
+}
+
+struct job_result workshop_run(const struct job *job)
+{
+    return *workshop_run_all(job, 1, 1, NULL);
 }
 
 const char *workshop_complaint(const struct job_result *result)

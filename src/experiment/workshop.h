@@ -13,6 +13,8 @@ struct job {
     const char *folder;      /* where it runs; NULL for the working folder */
     struct strings settings; /* NAME=VALUE sets a variable, and NAME alone removes it */
     bool drops_stdout;
+    unsigned limit_s;                     /* it then gets SIGALRM; 0 for no limit */
+    const char *announcement;             /* for the progress, as it starts; may be NULL */
     void (*while_running)(void *context); /* called every few milliseconds; may be NULL */
     void *context;
 };
@@ -26,5 +28,8 @@ struct job_result {
 /* A path in the folder that nothing uses yet. Exits if no folder can be made. */
 const char *workshop_path(const char *name);
 struct job_result workshop_run(const struct job *job);
+/* Starts them in order, `at_once` at a time. Returns a result for each. */
+struct job_result *workshop_run_all(const struct job *jobs, size_t count, size_t at_once,
+                                    progress_function *progress);
 /* The line of a program's output that best says why it failed. */
 const char *workshop_complaint(const struct job_result *result);

@@ -10,12 +10,14 @@ class Cublas
   public:
     Cublas()
     {
-        // Any release will do, since all runtimes in a process share the device's context.
-        for (int major : {CUDART_VERSION / 1000, 13, 12})
-            if (!library_)
-                library_ = dlopen(("libcublas.so." + std::to_string(major)).c_str(), RTLD_LAZY);
-        if (library_)
-            call("cublasCreate_v2", &handle_);
+        // Any release that starts with this driver will do: all runtimes share the device's
+        // context.
+        for (int major : {CUDART_VERSION / 1000, 13, 12}) {
+            library_ = dlopen(("libcublas.so." + std::to_string(major)).c_str(), RTLD_LAZY);
+            if (library_ && status_of("cublasCreate_v2", &handle_) == 0)
+                return;
+        }
+        library_ = nullptr;
     }
 
     Cublas(const Cublas &) = delete;
@@ -42,12 +44,15 @@ class Cublas
     }
 
   private:
-    template <typename... Arguments> void call(const char *name, Arguments... arguments) const
+    template <typename... Arguments> int status_of(const char *name, Arguments... arguments) const
     {
         auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
-        if (!function)
-            give_up(std::string("cuBLAS has no ") + name);
-        if (int status = function(arguments...))
+        return function ? function(arguments...) : -1;
+    }
+
+    template <typename... Arguments> void call(const char *name, Arguments... arguments) const
+    {
+        if (int status = status_of(name, arguments...))
             give_up(std::string(name) + " failed with status " + std::to_string(status));
     }
 
