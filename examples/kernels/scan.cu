@@ -8,11 +8,11 @@
 #include "common/with_cub.hpp"
 
 // A warp takes this many rows of 32 vectors. Large tiles mean few look-backs.
-constexpr int rows = 8;
+constexpr int rows = 16;
 constexpr int row_words = warp_size * 4, warp_words = rows * row_words;
 constexpr int tile_words = warps_per_block * warp_words;
 // A block loads nothing while it looks back, so others must be there to keep the memory busy.
-constexpr int blocks_per_multiprocessor = 4;
+constexpr int blocks_per_multiprocessor = 2;
 
 // What a tile has published: a state in the high half, and a sum in the low. One 64-bit store
 // carries both, so no reader can see one without the other, and no fence is needed.

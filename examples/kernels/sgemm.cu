@@ -13,7 +13,7 @@
 constexpr int patch_m = 8;
 constexpr int patch_n = 8;
 constexpr int tile_m = 16 * patch_m, tile_n = 16 * patch_n;
-constexpr int tile_k = 8;
+constexpr int tile_k = 16;
 constexpr int blocks_per_multiprocessor = 2;
 
 // A warp's lanes stand 4 by 8. A patch is made of 4 by 4 squares that lie one warp apart, so that

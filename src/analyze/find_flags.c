@@ -5,8 +5,8 @@
 #include "cuda/command.h"
 
 /* The figures are those of docs/validate.md. */
-#define DEBUG_COST "-G made a tiled matrix product 27 times slower on an H100"
-#define PTXAS_COST "-Xptxas -O0 made a tiled matrix product 1.8 times slower on an H100"
+#define DEBUG_COST "-G made the reference kernels 4.4 to 287 times slower on an H100"
+#define PTXAS_COST "-Xptxas -O0 made the reference kernels up to 6.0 times slower on an H100"
 
 /* Less than this is the launch code that nvcc writes for any file. */
 enum { MUCH_HOST_CODE = 64 * 1024 };
@@ -95,8 +95,8 @@ static void find_ptxas_unoptimized(struct inquiry *inquiry)
                              .cause = removal(rows, row),
                              .severity = SEVERITY_WARNING,
                              .message = "ptxas did not fully optimise FILES",
-                             .cost = PTXAS_COST
-                             "; -O3 is its default, and nvcc's own -O does not reach it",
+                             .cost = PTXAS_COST ", and -O1 up to 1.04 times; -O3 is its default, "
+                                                "and nvcc's own -O does not reach it",
                              .fix = text_format("%s and rebuild", removal(rows, row))},
             rows, row);
 }

@@ -9,6 +9,7 @@ enum { NAMED_NEIGHBOURS = 3, LONGEST_CALL_SECONDS = 24 * 3600 };
 /* Tuned kernels often trade a few spilled values for more resident blocks. */
 enum { TUNED_SPILL_BYTES = 256, SMALL_SPILL_BYTES = 64 };
 
+/* The figure is that of docs/validate.md. */
 static void find_register_cap(struct inquiry *inquiry)
 {
     struct table *rows = db_query(inquiry->db, sql_register_cap, NO_VALUES);
@@ -29,8 +30,8 @@ static void find_register_cap(struct inquiry *inquiry)
                 .message =
                     text_format("%s kernels in FILES spill registers",
                                 in_source ? "launch bounds make" : text_format("%s makes", flag)),
-                .cost = "every spilled value is stored to local memory and loaded again; "
-                        "'nvcc-trace validate --variant cap' times a cap on this GPU",
+                .cost = "spilled values go to local memory and back; -maxrregcount=32 made the "
+                        "reference kernels up to 4.2 times slower on an H100",
                 .fix = in_source ? "time the kernel with fewer threads or blocks in "
                                    "__launch_bounds__, or a higher __maxnreg__"
                                  : text_format("raise or remove %s; __launch_bounds__ limits just "

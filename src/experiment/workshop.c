@@ -124,12 +124,10 @@ static _Noreturn void stop(const struct task_list *tasks, int signal)
     child_exit_alike(W_EXITCODE(0, signal));
 }
 
+/* The wait always ends soon: a thread of the CUDA driver's may take a SIGCHLD from us. */
 static void wait_for_news(const struct task_list *tasks, const sigset_t *watched)
 {
-    bool polls = false;
-    FOR_EACH (task, tasks)
-        polls |= task->child > 0 && task->job->while_running;
-    int signal = sigtimedwait(watched, NULL, polls ? &(struct timespec){0, POLL_NS} : NULL);
+    int signal = sigtimedwait(watched, NULL, &(struct timespec){0, POLL_NS});
     if (signal > 0 && signal != SIGCHLD)
         stop(tasks, signal);
     FOR_EACH (task, tasks)

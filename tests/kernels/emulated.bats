@@ -50,7 +50,7 @@ passes() {
 }
 
 @test "scan is exact at any size, and when it looks back past 32 tiles" {
-    passes scan 1 8191 8192 8193 340003
+    passes scan 1 16383 16384 16385 680003
 }
 
 @test "permutations finds the records" {

@@ -84,10 +84,15 @@ pretend_times() {
 @test "the costs that findings quote are those in the docs" {
     T -O3 -G -c k.cu
     T -O3 -Xptxas -O0 -c j.cu
-    local costs
-    costs=$(T report --format json | jq -r '.findings[] | select(.id | test("device-debug|ptxas-unopt")) | .cost')
-    is "$(wc -l <<<"$costs")" 2
-    while read -r flag times; do
-        grep -qE "^\| \`$flag\` \|.*\| $times times \|" "$ROOT/docs/validate.md"
-    done < <(sed -E 's/(.*) made .* ([0-9.]+) times slower.*/\1\t\2/; s/ /./' <<<"$costs")
+    T -O3 -maxrregcount=24 -c hungry.cu
+    # Usage: quotes FINDING FLAG FIGURE
+    quotes() {
+        has "$(json ".findings[] | select(.id == \"$1\") | .cost" report)" " $3 "
+        has "$(grep -F "| \`$2\` |" "$ROOT/docs/validate.md")" "| $3 |"
+    }
+    quotes device-debug -G 4.4
+    quotes device-debug -G 287
+    quotes ptxas-unoptimized '-Xptxas -O0' 6.0
+    quotes ptxas-unoptimized '-Xptxas -O1' 1.04
+    quotes register-cap -maxrregcount=32 4.2
 }
