@@ -6,7 +6,7 @@
 #include "experiment/trial.h"
 #include "store/format.h"
 #include "trace/find_nvcc.h"
-#include "trace/machine.h"
+#include "trace/limits.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -94,7 +94,7 @@ static struct validation make_plan(const struct arguments *arguments)
     bool compares = plan.toolchains.count > 1 || plan.variants.count;
     plan.compiles = rounds(arguments, "--compiles", compares ? COMPARED_COMPILES : 1);
     plan.runs = rounds(arguments, "--runs", USUAL_RUNS);
-    plan.jobs = (size_t)arguments_count(arguments, "--jobs", MAX(machine_cores(), 1));
+    plan.jobs = (size_t)arguments_count(arguments, "--jobs", MAX(limits_cores(), 1));
     return plan;
 }
 
