@@ -6,7 +6,9 @@
 
 /* The figures are those of docs/validate.md. */
 #define DEBUG_COST "-G made the reference kernels 4.4 to 287 times slower on an H100"
-#define PTXAS_COST "-Xptxas -O0 made the reference kernels up to 6.0 times slower on an H100"
+#define PTXAS_COST                                                                             \
+    "-Xptxas -O0 made the reference kernels up to 6.0 times slower on an H100, and -O1 up to " \
+    "1.04 times; -O3 is its default, and nvcc's own -O does not reach it"
 
 /* Less than this is the launch code that nvcc writes for any file. */
 enum { MUCH_HOST_CODE = 64 * 1024 };
@@ -89,16 +91,14 @@ static void find_ptxas_unoptimized(struct inquiry *inquiry)
 {
     struct table *rows = query(inquiry, sql_ptxas_unoptimized);
     FOR_EACH_ROW (row, rows)
-        finding_add_row(
-            inquiry,
-            (struct finding){.id = "ptxas-unoptimized",
-                             .cause = removal(rows, row),
-                             .severity = SEVERITY_WARNING,
-                             .message = "ptxas did not fully optimise FILES",
-                             .cost = PTXAS_COST ", and -O1 up to 1.04 times; -O3 is its default, "
-                                                "and nvcc's own -O does not reach it",
-                             .fix = text_format("%s and rebuild", removal(rows, row))},
-            rows, row);
+        finding_add_row(inquiry,
+                        (struct finding){.id = "ptxas-unoptimized",
+                                         .cause = removal(rows, row),
+                                         .severity = SEVERITY_WARNING,
+                                         .message = "ptxas did not fully optimise FILES",
+                                         .cost = PTXAS_COST,
+                                         .fix = text_format("%s and rebuild", removal(rows, row))},
+                        rows, row);
 }
 
 static void find_mixed_setting(struct inquiry *inquiry, const char *column, const char *flag,
