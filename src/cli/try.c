@@ -1,10 +1,6 @@
 #include "analyze/survey.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
 #include "base/words.h"
 #include "cli/one_file.h"
-#include "cuda/toolkit.h"
 #include "experiment/trial.h"
 #include "trace/find_nvcc.h"
 
@@ -14,12 +10,11 @@ enum { USUAL_RUNS = 3, MOST_RUNS = 1000, FEWEST_REGISTERS = 16, MOST_REGISTERS =
 
 static void add_toolkit(struct variant_list *variants, const char *given)
 {
-    const char *nvcc = file_is_folder(given) ? path_join(given, "bin/nvcc") : process_find(given);
-    const char *version = nvcc ? toolkit_ask_version(nvcc) : NULL;
-    if (!version || text_contains(version, " "))
-        cli_fail("'%s' is neither an nvcc nor a toolkit's folder", given);
-    *LIST_ADD(variants) = (struct variant){.name = text_format("CUDA %s", version),
-                                           .nvcc = path_join(path_cwd(), nvcc)};
+    struct named_toolkit toolkit = trial_find_toolkit(given);
+    if (toolkit.error)
+        cli_fail("%s", toolkit.error);
+    *LIST_ADD(variants) =
+        (struct variant){.name = text_format("CUDA %s", toolkit.version), .nvcc = toolkit.nvcc};
 }
 
 static void add_toolkits(struct variant_list *variants, const struct arguments *arguments,

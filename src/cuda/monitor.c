@@ -38,7 +38,10 @@ static void load(void)
     nvml.clock = dlsym(library, "nvmlDeviceGetClockInfo");
     nvml.temperature = dlsym(library, "nvmlDeviceGetTemperature");
     nvml.utilisation = dlsym(library, "nvmlDeviceGetUtilizationRates");
-    nvml.throttling = dlsym(library, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    nvml.throttling = dlsym(library, "nvmlDeviceGetCurrentClocksEventReasons");
+    /* Its name in older drivers, deprecated since CUDA 13.0. */
+    if (!nvml.throttling)
+        nvml.throttling = dlsym(library, "nvmlDeviceGetCurrentClocksThrottleReasons");
     if (!init || !count || !nvml.device || !nvml.clock || init() || count(&nvml.count))
         nvml.count = 0;
 }
