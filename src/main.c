@@ -44,15 +44,20 @@ static int launch_other_program(const struct strings *words)
     trace(call);
 }
 
-static void refuse_mistyped_command(const char *word)
+static void refuse_mistyped_command(const struct strings *words)
 {
+    const char *word = words->items[0];
+    if (text_among(word, "--db --db=* --label --label=* --format --format=* --memory --memory=*"))
+        cli_fail("%s follows a command, as in 'nvcc-trace report --db FILE' or 'nvcc-trace run "
+                 "--label NAME -- make'",
+                 word);
     if (*word == '-' || *word == '@' || strpbrk(word, "./") || file_exists(word))
         return;
     if (cli_resembles(word))
         cli_fail("'%s' is no command; did you mean '%s'?", word, cli_resembles(word));
     cli_fail("'%s' is no command, compiler or file; see 'nvcc-trace help', or trace it with "
              "'nvcc-trace run -- %s'",
-             word, word);
+             word, strings_join(words, " "));
 }
 
 /* Makefiles look for options in `$(NVCC) --help`, so they get nvcc's after ours. */
@@ -99,6 +104,6 @@ int main(int argc, char **argv)
         return launch_other_program(&words);
     if (!rest.count && text_among(first, "--help -h") && !trace_is_disabled())
         answer_help();
-    refuse_mistyped_command(first);
+    refuse_mistyped_command(&words);
     trace(invocation_of_nvcc(&words));
 }

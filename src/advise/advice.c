@@ -11,7 +11,7 @@ enum { NAMED_FILES = 4, WRITTEN_FILES = 8 };
 /* Less than this is within the error of the simulation. */
 static const double least_share = 0.03, least_s = 0.2;
 
-bool advice_is_worthwhile(const struct counsel *counsel, struct outcome after)
+static bool is_worthwhile(const struct counsel *counsel, struct outcome after)
 {
     return counsel->now.wall_s - after.wall_s >= MAX(least_s, least_share * counsel->now.wall_s);
 }
@@ -19,7 +19,7 @@ bool advice_is_worthwhile(const struct counsel *counsel, struct outcome after)
 void advice_add(struct counsel *counsel, struct advice advice, struct outcome after)
 {
     double saving_s = counsel->now.wall_s - after.wall_s;
-    if (advice.is_needed || advice_is_worthwhile(counsel, after))
+    if (advice.is_needed || is_worthwhile(counsel, after))
         table_add(counsel->advice,
                   VALUES(as_text(advice.id), as_text(advice.title), as_change(saving_s),
                          as_change(saving_s / counsel->now.wall_s), as_real(after.wall_s),

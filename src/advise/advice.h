@@ -20,7 +20,6 @@ struct counsel {
     struct document details; /* tables that follow the advice */
 };
 
-bool advice_is_worthwhile(const struct counsel *counsel, struct outcome after);
 /* Leaves out what saves next to nothing. */
 void advice_add(struct counsel *counsel, struct advice advice, struct outcome after);
 /* The files for a sentence: "a.cu, b.cu and 3 more". */

@@ -32,13 +32,22 @@ static bool is_better(struct plan plan, struct plan best)
                      : plan.outcome.most_bytes < best.outcome.most_bytes;
 }
 
+static int useful_jobs(const struct counsel *counsel, int most)
+{
+    int calls = 0;
+    FOR_EACH (task, &counsel->model->tasks)
+        calls += !task->is_untraced;
+    return MIN(calls, most);
+}
+
 /* The most jobs that fit, if they help. Two more than the cores fill the gaps between calls. */
 static struct plan best_fixed(const struct counsel *counsel, int threads)
 {
-    int cores = counsel->setup.cores;
+    int cores = useful_jobs(counsel, counsel->setup.cores);
     struct plan best = try_plan(counsel, cores, threads, false);
     if (best.fits) {
-        struct plan more = try_plan(counsel, cores + MAX(2, cores / 8), threads, false);
+        struct plan more =
+            try_plan(counsel, useful_jobs(counsel, cores + MAX(2, cores / 8)), threads, false);
         return is_better(more, best) ? more : best;
     }
     best = try_plan(counsel, 1, threads, false);
@@ -131,7 +140,7 @@ void advise_parallelism(struct counsel *counsel)
 {
     struct table *plans = table_new("jobs threads guard wall_s peak_bytes most_bytes fits note");
     struct plan best = {0}, guarded = {0};
-    int most = most_useful_threads(counsel), cores = counsel->setup.cores;
+    int most = most_useful_threads(counsel), cores = useful_jobs(counsel, counsel->setup.cores);
     for (int threads = 1; threads <= most;
          threads = threads < most ? MIN(2 * threads, most) : most + 1) {
         struct plan plan = best_fixed(counsel, threads);

@@ -48,16 +48,6 @@ static void lead(struct document *document, const struct shot *shot)
     document_add_object(document, "summary", about);
 }
 
-/* The row whose first cell is `name`, which is added if need be. */
-static size_t row_named(struct table *table, const char *name)
-{
-    FOR_EACH_ROW (row, table)
-        if (text_equal(table->rows.items[row][0].text, name))
-            return row;
-    table_add(table, VALUES(as_text(name)));
-    return table->rows.count - 1;
-}
-
 static void add_to(struct table *table, size_t row, const char *key, double amount)
 {
     double sum = table_number(table, row, key) + amount;
@@ -72,7 +62,7 @@ static void list_archs(struct document *document, const struct shot *shot)
     FOR_EACH_ROW (step, shot->steps) {
         const char *phase = table_text(shot->steps, step, "phase"),
                    *arch = table_text(shot->steps, step, "arch");
-        size_t row = row_named(archs, arch ? text_replace(arch, "compute_", "sm_") : "all");
+        size_t row = table_row_named(archs, arch ? text_replace(arch, "compute_", "sm_") : "all");
         const char *key = text_among(phase, "preprocess cudafe++ cicc ptxas") ? phase_column(phase)
                           : text_among(phase, "cc1plus cc1 as")               ? "host_s"
                                                                               : "rest_s";
@@ -110,7 +100,7 @@ static void list_templates(struct document *document, const struct shot *shot, i
     const char *previous = NULL;
     FOR_EACH_ROW (kernel, shot->kernels) {
         const char *name = table_text(shot->kernels, kernel, "name");
-        size_t row = row_named(families, demangle_family(name));
+        size_t row = table_row_named(families, demangle_family(name));
         *table_cell(families, row, "kernel") = as_text(demangle_brief(demangle_family(name)));
         add_to(families, row, "instances", !text_equal(name, previous));
         add_to(families, row, "code_bytes", table_number(shot->kernels, kernel, "code_bytes"));

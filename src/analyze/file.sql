@@ -28,7 +28,9 @@ FROM call JOIN flag ON set_id = flag_set WHERE call.id = ?1 ORDER BY n;
 -- name: flags_by_origin
 SELECT group_concat(spelling, ' ') AS flags, shown(origin) AS origin
 FROM call JOIN flag ON set_id = flag_set
-WHERE call.id = ?1 AND (effect IS NOT NULL OR origin != 'command line')
+-- Search paths and macros would crowd out the rest; JSON has them all.
+WHERE call.id = ?1 AND (effect IS NOT NULL OR origin != 'command line'
+                        OR spelling NOT GLOB '-[DILM]*' AND spelling NOT GLOB '-isystem*' AND spelling != '-c')
 GROUP BY origin ORDER BY min(n);
 
 -- name: history

@@ -101,7 +101,7 @@ static const char *place_of(const struct table *trend, size_t row)
 {
     const char *commit = short_commit(trend, row), *previous = short_commit(trend, row - 1);
     const char *label = table_text(trend, row, "label");
-    const char *build = text_format("build %s", label ? label : table_text(trend, row, "build"));
+    const char *build = text_format("build %s", label ? label : table_text(trend, row, "build_id"));
     if (text_equal(commit, previous))
         return text_format("%s, still at commit %s", build, commit);
     if (commit)
@@ -158,7 +158,7 @@ static struct table *for_people(const struct table *trend)
             short_commit(trend, row) ? short_commit(trend, row) : table_text(trend, row, "label");
         table_add(table,
                   VALUES(*table_cell(trend, row, "started_at"),
-                         as_text(name ? name : table_text(trend, row, "build")),
+                         as_text(name ? name : table_text(trend, row, "build_id")),
                          as_real(total_at(trend, row)),
                          as_text(bar(total_at(trend, row) / largest)),
                          *table_cell(trend, row, "step_change_s"),

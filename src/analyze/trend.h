@@ -11,12 +11,12 @@ struct trend_request {
 };
 
 /* A row for each build of the same project and branch that compiled a matching file, oldest first:
- *   build, label, started_at, git_commit, git_branch, wall_s
+ *   build_id, label, started_at, git_commit, git_branch, wall_s
  *   compiled    how many files this build compiled
  *   compiled_s  the time that those took
  *   total_s     the time of all files, each at its last compile, so that a rebuild of one file
  *               can stand beside a full build
- *   toolkit     its versions, joined by commas
+ *   toolkit_version  joined by commas, if several
  *   changes     of toolkit and flags since the row before, for people; NULL if there are none
  *   moved_file, moved_change_s  the file whose time changed most in this build
  *   may_differ  0 if this build did the very same work as before, at the same commit

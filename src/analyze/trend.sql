@@ -96,10 +96,10 @@ flagged AS (
         SELECT sets.n, 'removed ' || spelling FROM sets CROSS JOIN flag ON set_id = old
         WHERE NOT instr(spelling, '/') AND spelling NOT IN (SELECT spelling FROM flag WHERE set_id = new))
     GROUP BY n)
-SELECT build.id AS build, label, started_at, git_commit, git_branch, ended_at - started_at AS wall_s,
+SELECT build.id AS build_id, label, started_at, git_commit, git_branch, ended_at - started_at AS wall_s,
        coalesce(compiled, 0) AS compiled, compiled_s,
        max(0.0, total(summed.change_s) OVER (ORDER BY b.n) + (SELECT total(change_s) FROM summed WHERE n = 0)) AS total_s,
-       toolkit, coalesce(new_toolkit || ', ' || flagged.text, new_toolkit, flagged.text) AS changes,
+       toolkit AS toolkit_version, coalesce(new_toolkit || ', ' || flagged.text, new_toolkit, flagged.text) AS changes,
        moved.file AS moved_file, moved.change_s AS moved_change_s,
        coalesce(differs, 0) OR git_commit IS NOT lag(git_commit) OVER (ORDER BY b.n) AS may_differ,
        NULL AS step_change_s

@@ -27,6 +27,15 @@ void table_add(struct table *table, struct values row)
     *LIST_ADD(&table->rows) = new_row(table->keys.count, row);
 }
 
+size_t table_row_named(struct table *table, const char *name)
+{
+    FOR_EACH_ROW (row, table)
+        if (text_equal(table->rows.items[row][0].text, name))
+            return row;
+    table_add(table, VALUES(as_text(name)));
+    return table->rows.count - 1;
+}
+
 void table_add_column(struct table *table, const char *key)
 {
     FOR_EACH (row, &table->rows)

@@ -27,6 +27,8 @@ struct table {
 struct table *table_new(const char *keys);
 /* Missing values at the end are NULL. */
 void table_add(struct table *table, struct values row);
+/* The row whose first cell is `name`, which is added if need be. */
+size_t table_row_named(struct table *table, const char *name);
 /* Appends a column of NULLs. */
 void table_add_column(struct table *table, const char *key);
 /* Aborts if there is no such column. A row past the end has only NULLs. */

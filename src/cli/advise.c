@@ -8,22 +8,14 @@
 
 enum { MOST_CORES = 100000 };
 
-static int count_of(const struct arguments *arguments, const char *name, int otherwise)
-{
-    int64_t count = arguments_count(arguments, name, otherwise);
-    if (count > MOST_CORES)
-        cli_fail("%s can be %d at most", name, MOST_CORES);
-    return (int)count;
-}
-
 static int advise(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     bool is_auto = text_equal(text_lower(arguments_value(arguments, "--memory", "auto")), "auto");
     struct advise_request request = {
-        .cores = count_of(arguments, "--cores", limits_cores()),
-        .jobs = count_of(arguments, "--jobs", 0),
-        .threads = count_of(arguments, "--threads", 0),
+        .cores = arguments_within(arguments, "--cores", limits_cores(), 1, MOST_CORES),
+        .jobs = arguments_within(arguments, "--jobs", 0, 1, MOST_CORES),
+        .threads = arguments_within(arguments, "--threads", 0, 1, MOST_CORES),
         .memory_bytes =
             (double)(is_auto ? limits_memory_bytes() : arguments_bytes(arguments, "--memory", 0))};
     reader_open(&reader, arguments);

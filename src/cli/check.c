@@ -37,14 +37,18 @@ static void compare_with_baseline(struct reader *reader, const struct arguments 
                                   struct inquiry *inquiry)
 {
     struct snapshot after = sides_open_part(
-        reader, (struct scope_request){.build = arguments_value(arguments, "--build", "last"),
+        reader, (struct scope_request){.build = arguments_value(arguments, "--build", NULL),
                                        .patterns = arguments->operands});
     struct snapshot before =
         sides_open_baseline(reader, arguments_value(arguments, "--baseline", NULL), &after);
+    if (!before.db) {
+        document_say(&reader->document, "Nothing was compiled since the baseline.");
+        return;
+    }
     struct comparison comparison = comparison_make(&before, &after, &inquiry->config->regressions);
     if (!comparison.pairs.count)
-        cli_fail("%s and the baseline, %s, have no compiled file in common", after.description,
-                 before.description);
+        cli_fail("%s and the baseline, %s, have no compiled file in common%s", after.description,
+                 before.description, sides_note_on_failure(&after));
     document_say(&reader->document, "Against %s: %s", before.description,
                  verdict_sentence(&comparison));
     verdict_add_findings(inquiry, &comparison);
@@ -62,6 +66,12 @@ static int check(const struct arguments *arguments)
     document_lead(&reader.document, "Check");
     if (reader.scope.count)
         reader_describe_scope(&reader);
+    int64_t failed =
+        db_value(reader.db, "SELECT count(*) FROM scoped WHERE state = 'failed'", NO_VALUES)
+            .integer;
+    if (failed)
+        document_say(&reader.document, "%s failed to build in the newest try.",
+                     quantity_of(failed, "output"));
     size_t unjudged = gaps_report_unjudged(&reader.document, reader.db);
     struct inquiry inquiry = {.db = reader.db, .config = &config};
     if (arguments_value(arguments, "--baseline", NULL) && reader.scope.count)

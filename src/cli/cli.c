@@ -136,6 +136,15 @@ int64_t arguments_count(const struct arguments *arguments, const char *name, int
     return count;
 }
 
+int arguments_within(const struct arguments *arguments, const char *name, int otherwise, int least,
+                     int most)
+{
+    int64_t count = arguments_count(arguments, name, otherwise);
+    if (arguments_value(arguments, name, NULL) && (count < least || count > most))
+        cli_fail("%s must be from %d to %d", name, least, most);
+    return (int)count;
+}
+
 int64_t arguments_bytes(const struct arguments *arguments, const char *name, int64_t otherwise)
 {
     const char *text = arguments_value(arguments, name, NULL);

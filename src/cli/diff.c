@@ -29,18 +29,17 @@ static int diff(const struct arguments *arguments)
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     int64_t limit = reader_limit(&reader, arguments, USUAL_ROWS);
     const struct strings *names = &arguments->operands;
-    if (names->count > 2)
+    if (names->count + (arguments_value(arguments, "--build", NULL) != NULL) > 2)
         cli_fail("diff takes two builds at most");
     struct config config = reader_config(&reader, false);
-    struct snapshot after =
-        sides_open(&reader, names->count == 2 ? names->items[1]
-                                              : arguments_value(arguments, "--build", "last"));
+    struct snapshot after = sides_open(
+        &reader, names->count == 2 ? names->items[1] : arguments_value(arguments, "--build", NULL));
     struct snapshot before =
         names->count ? sides_open(&reader, names->items[0]) : sides_open_previous(&reader, &after);
     struct comparison comparison = comparison_make(&before, &after, &config.regressions);
     if (!comparison.pairs.count)
-        cli_fail("%s and %s have no compiled file in common", before.description,
-                 after.description);
+        cli_fail("%s and %s have no compiled file in common%s", before.description,
+                 after.description, sides_note_on_failure(&after));
     if (arguments_value(arguments, "--sass", NULL))
         compare_instructions(&reader, &comparison, arguments_value(arguments, "--sass", NULL),
                              limit);

@@ -45,7 +45,9 @@ static const struct format *choose_format(const struct arguments *arguments)
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (name ? text_equal(formats[i].name, name) : text_among(suffix, formats[i].suffixes))
             return &formats[i];
-    cli_fail("export needs --format, with one of: %s", strings_join(&names, ", "));
+    cli_fail("%sexport needs --format, with one of: %s",
+             *suffix ? text_format("%s names no format, so ", suffix) : "",
+             strings_join(&names, ", "));
 }
 
 static void check_options(const struct arguments *arguments, const struct format *format,
@@ -56,6 +58,9 @@ static void check_options(const struct arguments *arguments, const struct format
         cli_fail("--baseline goes with html and markdown, not with %s", format->name);
     if (arguments_value(arguments, "--table", NULL) && !text_among(format->name, "csv jsonl"))
         cli_fail("--table goes with csv and jsonl, not with %s", format->name);
+    FOR_EACH (name, &arguments->names)
+        if (format->needs & RECORDS && text_among(*name, "--slowest --limit --project"))
+            cli_fail("%s does not go with %s, which holds every record", *name, format->name);
     if (output && (file_same(output, database) ||
                    file_same(output, arguments_value(arguments, "--baseline", ""))))
         cli_fail("%s is a database that is being read; name another file in --output", output);
@@ -99,7 +104,7 @@ static bool compare(struct reader *reader, const char *baseline, const char *bui
                       : sides_find_previous(reader, &after);
     if (before.db)
         *comparison = comparison_make(&before, &after, &config->regressions);
-    if (baseline && !comparison->pairs.count)
+    if (baseline && before.db && !comparison->pairs.count)
         cli_progress("nvcc-trace: the baseline, %s, has no compiled file in common with this build",
                      before.description);
     return comparison->pairs.count;
@@ -123,12 +128,12 @@ static struct config config_of(struct reader *reader)
     return config;
 }
 
-static const char *project_of(struct db *db, const char *build_id)
+static void describe_build(struct export_source *source, const char *project)
 {
-    const char *name =
-        db_value(db, "SELECT base_name(root) FROM build WHERE id = ?1", VALUES(as_text(build_id)))
-            .text;
-    return name && *name ? name : "project";
+    struct table *build = db_query(source->db, sql_about_build, VALUES(as_text(source->build_id)));
+    source->project = project ? project : table_text(build, 0, "project");
+    source->wall_s = table_number(build, 0, "wall_s");
+    source->failed = table_number(build, 0, "failed") > 0;
 }
 
 static void export_build(struct reader *reader, const struct arguments *arguments,
@@ -136,18 +141,18 @@ static void export_build(struct reader *reader, const struct arguments *argument
 {
     const char *named = reader_build(reader, arguments),
                *baseline = arguments_value(arguments, "--baseline", NULL);
-    struct export_source source = {.db = reader->db,
-                                   .scope = &reader->scope,
-                                   .build_id = named ? named : scope_last_build_here(reader->db),
-                                   .limit = arguments_count(arguments, "--slowest", USUAL_FILES)};
+    struct export_source source = {
+        .db = reader->db,
+        .scope = &reader->scope,
+        .build_id = named ? named : scope_last_build_here(reader->db),
+        .limit = arguments_count(arguments, "--slowest",
+                                 arguments_count(arguments, "--limit", USUAL_FILES))};
     reader_fail_on_error(reader);
     if (!source.build_id)
         cli_fail("nothing was recorded in %s yet; build with 'nvcc-trace make' first",
                  reader->path);
-    source.project =
-        arguments_value(arguments, "--project", project_of(reader->db, source.build_id));
-    source.failed =
-        db_value(reader->db, sql_build_failed, VALUES(as_text(source.build_id))).integer;
+    describe_build(&source, arguments_value(arguments, "--project", NULL));
+
     mask_in_connection(reader->db, reader->masking);
     reader->scope = scope_select(
         reader->db,
@@ -202,6 +207,7 @@ const struct cli_command command_export = {
              "compare with this build or database file; by default the one before"},
             {"--slowest", "N",
              "name N files in markdown, benchmark and openmetrics; by default 20"},
+            {"--limit", "N", "the same"},
             {"--project", "NAME", "the project's name; by default that of the checkout's folder"},
             {"--table", "VIEW",
              "for csv and jsonl: builds, calls, units, phases, kernels, flags or timings"},

@@ -35,11 +35,11 @@ static double cutoff_of(const char *text)
 static struct prune_limits limits_of(const struct arguments *arguments)
 {
     struct prune_limits limits = {cutoff_of(arguments_value(arguments, "--older-than", NULL)),
-                                  arguments_count(arguments, "--keep", UNKNOWN),
+                                  arguments_count(arguments, "--max-builds", UNKNOWN),
                                   arguments_bytes(arguments, "--max-size", UNKNOWN)};
     if (limits.ended_before < 0 && limits.builds < 0 && limits.bytes < 0)
-        cli_fail(
-            "prune deletes nothing unasked; give --older-than AGE, --keep N or --max-size SIZE");
+        cli_fail("prune deletes nothing unasked; give --older-than AGE, --max-builds N or "
+                 "--max-size SIZE");
     return limits;
 }
 
@@ -123,7 +123,7 @@ const struct cli_command command_prune = {
         (const struct cli_option[]){
             {"--older-than", "AGE",
              "delete builds older than 12h, 90d, 8w, 2y or a date, 2026-01-31"},
-            {"--keep", "N", "delete all but the newest N builds"},
+            {"--max-builds", "N", "delete all but the newest N builds"},
             {"--max-size", "SIZE", "delete the oldest builds until the file fits, as in 500MB"},
             {"--dry-run", NULL, "only say what would be deleted"},
             OPTION_DB,

@@ -91,7 +91,7 @@ void reader_describe_scope(struct reader *reader)
     if (!reader->scope.description)
         reader_say_how_to_record(reader);
     else if (!reader->scope.count)
-        document_say(&reader->document, "No compile or link is recorded in %s.",
+        document_say(&reader->document, "No compile or link is recorded; this covers %s.",
                      reader->scope.description);
     else
         document_say(&reader->document, "Covers %s.", reader->scope.description);

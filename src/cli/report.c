@@ -26,6 +26,8 @@ static struct ranking ranking_of(const struct reader *reader, const struct argum
             cli_fail("--headers has one order, so it does not go with --by or --sort");
         return ranking;
     }
+    if (text_among(arguments_value(arguments, "--sort", NULL), KERNEL_SORTS))
+        cli_fail("--sort %s goes with --kernels", arguments_value(arguments, "--sort", NULL));
     ranking.by = arguments_choice(arguments, "--by", TIMES_GROUPINGS, "file");
     ranking.sort =
         arguments_choice(arguments, "--sort",

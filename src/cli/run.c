@@ -49,7 +49,9 @@ static void summarise(const struct run_result *result)
     if (reader.scope.count)
         describe_build(&reader, result->wall_s);
     else
-        document_say(&reader.document, "nvcc-trace: no compile or link was seen");
+        document_say(
+            &reader.document,
+            "nvcc-trace: no compile or link was seen; a build that is up to date has none");
     if (!reader.scope.error)
         gaps_report(&reader.document, reader.db, &reader.scope);
     if (reader.db->error) {

@@ -33,6 +33,9 @@ struct snapshot sides_open(const struct reader *reader, const char *name)
 struct snapshot sides_open_part(const struct reader *reader, struct scope_request request)
 {
     const char *name = request.build;
+    request.is_one_build = true;
+    if (!name)
+        return open_build(reader, reader->path, request);
     bool is_database = text_among(path_suffix(name), ".db .sqlite .sqlite3");
     if (is_database && file_size(name) <= 0)
         cli_fail("%s %s", name, file_exists(name) ? "is not a database" : "does not exist");
@@ -48,10 +51,21 @@ struct snapshot sides_open_baseline(const struct reader *reader, const char *nam
 {
     struct snapshot before =
         sides_open_part(reader, (struct scope_request){.build = name, .avoided_build = after->id});
-    if (text_equal(before.id, after->id))
+    if (!text_equal(before.id, after->id))
+        return before;
+    if (!db_value(after->db, sql_idle_build_since, VALUES(as_text(after->id))).integer)
         cli_fail("the baseline is the build under test, %s; name an earlier one, such as last~1",
                  after->description);
-    return before;
+    db_close(before.db);
+    return (struct snapshot){0};
+}
+
+const char *sides_note_on_failure(const struct snapshot *side)
+{
+    FOR_EACH (shot, &side->shots)
+        if (text_equal(shot->state, "failed"))
+            return text_format(" (%s failed to build in %s)", shot_name(shot), side->id);
+    return "";
 }
 
 struct snapshot sides_find_previous(const struct reader *reader, const struct snapshot *after)
@@ -74,8 +88,8 @@ struct snapshot sides_open_previous(const struct reader *reader, const struct sn
 {
     struct snapshot before = sides_find_previous(reader, after);
     if (!before.db)
-        cli_fail("no earlier build compiled any file of %s; build again, or name two builds from "
+        cli_fail("no earlier build compiled any file of %s%s; build again, or name two builds from "
                  "'nvcc-trace builds'",
-                 after->description);
+                 after->description, sides_note_on_failure(after));
     return before;
 }

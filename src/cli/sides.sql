@@ -8,3 +8,8 @@ ORDER BY EXISTS (
     SELECT 1 FROM call CROSS JOIN unit ON call_id = call.id
     WHERE build_id = earlier.id AND outcome = 'measured' AND language IS NOT NULL
       AND target_id IN (SELECT target_id FROM scoped)) DESC, started_at DESC;
+
+-- name: idle_build_since
+SELECT 1 FROM build later, build this
+WHERE this.id = ?1 AND later.root = this.root AND later.started_at > this.started_at
+  AND NOT later.has_work AND later.exit_status = 0;

@@ -9,9 +9,7 @@ enum { USUAL_RUNS = 10, FEWEST_RUNS = 3, MOST_RUNS = 10000 };
 static int time_commands(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
-    int64_t runs = arguments_count(arguments, "--runs", USUAL_RUNS);
-    if (runs < FEWEST_RUNS || runs > MOST_RUNS)
-        cli_fail("--runs must be from %d to %d", FEWEST_RUNS, MOST_RUNS);
+    int runs = arguments_within(arguments, "--runs", USUAL_RUNS, FEWEST_RUNS, MOST_RUNS);
     struct strings commands[2] = {0};
     size_t side = 0;
     FOR_EACH (word, &arguments->operands) {
@@ -40,7 +38,9 @@ const struct cli_command command_time = {
     .example = "nvcc-trace time --runs 20 -- old/app input.dat -- new/app input.dat",
     .options =
         (const struct cli_option[]){
-            {"--runs", "N", "time each N times, in turn; by default 10"}, OPTION_FORMAT, {0}},
+            {"--runs", "N", "time each N times, in turn; at least 3, by default 10"},
+            OPTION_FORMAT,
+            {0}},
     .operands_end_options = true,
     .run = time_commands,
 };

@@ -82,9 +82,7 @@ static void add_flag_variants(struct variant_list *variants, const struct argume
 static int try_variants(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
-    int64_t runs = arguments_count(arguments, "--runs", USUAL_RUNS);
-    if (runs > MOST_RUNS)
-        cli_fail("--runs may be %d at most", MOST_RUNS);
+    int runs = arguments_within(arguments, "--compiles", USUAL_RUNS, 1, MOST_RUNS);
     struct shot shot = one_file_shot(&reader, arguments);
     db_close(reader.db);
     struct replay replay = one_file_replay(&shot);
@@ -110,7 +108,7 @@ const struct cli_command command_try = {
             {"--add", "FLAGS", "a variant with these flags; may be repeated"},
             {"--remove", "FLAGS", "a variant without these flags; may be repeated"},
             {"--maxrregcount", "LIST", "a variant for each cap, such as 32,64,128"},
-            {"--runs", "N", "compile each variant N times, in turn; by default 3"},
+            {"--compiles", "N", "compile each variant N times, in turn; by default 3"},
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FORMAT,

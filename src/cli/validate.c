@@ -5,13 +5,14 @@
 #include "cli/reader.h"
 #include "experiment/trial.h"
 #include "store/format.h"
+#include "store/read.h"
 #include "trace/find_nvcc.h"
 #include "trace/limits.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { USUAL_RUNS = 5, COMPARED_COMPILES = 3, MOST_ROUNDS = 1000, STORE_WAIT_MS = 10000 };
+enum { USUAL_RUNS = 5, COMPARED_COMPILES = 3, MOST_ROUNDS = 1000 };
 
 /* The names that an option lists, with "all" written out. Fails on one that is not `known`. */
 static struct strings chosen_names(const struct arguments *arguments, const char *option,
@@ -72,14 +73,6 @@ static void choose_toolchains(struct validation *plan, const struct arguments *a
     }
 }
 
-static size_t rounds(const struct arguments *arguments, const char *option, int64_t usual)
-{
-    int64_t count = arguments_count(arguments, option, usual);
-    if (count > MOST_ROUNDS)
-        cli_fail("%s may be %d at most", option, MOST_ROUNDS);
-    return (size_t)count;
-}
-
 static struct validation make_plan(const struct arguments *arguments)
 {
     struct validation plan = {
@@ -92,8 +85,9 @@ static struct validation make_plan(const struct arguments *arguments)
     choose_variants(&plan, arguments);
     choose_toolchains(&plan, arguments);
     bool compares = plan.toolchains.count > 1 || plan.variants.count;
-    plan.compiles = rounds(arguments, "--compiles", compares ? COMPARED_COMPILES : 1);
-    plan.runs = rounds(arguments, "--runs", USUAL_RUNS);
+    plan.compiles = (size_t)arguments_within(arguments, "--compiles",
+                                             compares ? COMPARED_COMPILES : 1, 1, MOST_ROUNDS);
+    plan.runs = (size_t)arguments_within(arguments, "--runs", USUAL_RUNS, 1, MOST_ROUNDS);
     plan.jobs = (size_t)arguments_count(arguments, "--jobs", MAX(limits_cores(), 1));
     return plan;
 }
@@ -110,7 +104,7 @@ static const char *choose_database(const struct reader *reader, const struct arg
     const char *database = arguments_value(arguments, "--db", NULL)
                                ? reader->path
                                : path_join(path_folder(reader->path), "validate.db");
-    struct db *db = store_open_for_writing(database, STORE_SHARED, STORE_WAIT_MS);
+    struct db *db = store_open_for_writing(database, STORE_SHARED, STORE_READER_WAIT_MS);
     db_close(db);
     if (db->error)
         fail_to_store(database, db->error);

@@ -106,11 +106,7 @@ static void count_opcodes(struct table *mix, const char *column, const char *lis
         /* NOPs pad a kernel's end. */
         if (!opcode || text_equal(opcode, "NOP"))
             continue;
-        size_t row = 0;
-        while (row < mix->rows.count && !text_equal(table_text(mix, row, "instruction"), opcode))
-            row++;
-        if (row == mix->rows.count)
-            table_add(mix, VALUES(as_text(opcode), as_count(0), as_count(0)));
+        size_t row = table_row_named(mix, opcode);
         *table_cell(mix, row, column) = as_count(table_cell(mix, row, column)->integer + 1);
     }
 }
@@ -155,6 +151,8 @@ const char *sass_report(struct document *document, const struct sass_choice *cho
         int64_t a = table_cell(mix, row, "before")->integer,
                 b = table_cell(mix, row, "after")->integer;
         const char *opcode = table_text(mix, row, "instruction");
+        *table_cell(mix, row, "before") = as_count(a);
+        *table_cell(mix, row, "after") = as_count(b);
         *table_cell(mix, row, "change") =
             (struct value){VALUE_INTEGER, b - a, (double)(b - a), NULL};
         *table_cell(mix, row, "meaning") =

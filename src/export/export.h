@@ -12,6 +12,7 @@ struct export_source {
     const struct scope *scope; /* one build for a timeline, else perhaps the tree */
     const char *build_id;      /* the scope's, or the tree's newest */
     const char *project;
+    double wall_s;
     bool failed;                         /* the build, or a call in it */
     int64_t limit;                       /* of files to name */
     const struct table *findings;        /* as for PART_FINDINGS, with any regressions */

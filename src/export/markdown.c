@@ -25,12 +25,10 @@ static void write_folded(const char *title, const struct document *document, FIL
 static void write_answer(const struct export_source *source, size_t rows, FILE *out)
 {
     struct document answer = {0};
-    struct value wall =
-        db_value(source->db, "SELECT ended_at - started_at FROM build WHERE id = ?1",
-                 VALUES(as_text(source->build_id)));
-    document_lead(&answer, "%s %s %s, with %s", source->project,
+
+    document_lead(&answer, "%s %s %s; its check has %s", source->project,
                   source->failed ? "FAILED to build after" : "built in",
-                  quantity_seconds(wall.real), findings_tally(source->findings));
+                  quantity_seconds(source->wall_s), findings_tally(source->findings));
     if (source->comparison) {
         document_say(&answer, "Against %s: %s", source->comparison->before->description,
                      verdict_sentence(source->comparison));

@@ -78,10 +78,8 @@ static void write_title(const struct export_source *source, FILE *out)
 static void write_plain(const struct export_source *source, FILE *out)
 {
     struct document document = {0};
-    struct value wall =
-        db_value(source->db, "SELECT ended_at - started_at FROM build WHERE id = ?1",
-                 VALUES(as_text(source->build_id)));
-    document_lead(&document, "The build took %s; %s.", quantity_seconds(wall.real),
+
+    document_lead(&document, "The build took %s; %s.", quantity_seconds(source->wall_s),
                   findings_tally(source->findings));
     if (source->comparison && source->comparison->pairs.count)
         document_lead(&document, "%s", verdict_sentence(source->comparison));
@@ -93,7 +91,7 @@ static void write_plain(const struct export_source *source, FILE *out)
 
 static void write_data(const struct export_source *source, FILE *out)
 {
-    records_write(source, MOST_DATA_BYTES, out);
+    page_write_data(source, MOST_DATA_BYTES, out);
 }
 
 /* In the order of page.html. */

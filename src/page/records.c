@@ -79,7 +79,7 @@ static void write_table(struct db *db, const char *key, const char *sql, size_t 
     packed_write(db, sql, most_bytes, out);
 }
 
-void records_write(const struct export_source *source, size_t most_bytes, FILE *out)
+void page_write_data(const struct export_source *source, size_t most_bytes, FILE *out)
 {
     struct db *db = source->db;
     db_query(db, sql_page_tables, VALUES(as_text(source->build_id)));

@@ -5,4 +5,4 @@
 
 /* `out` must start empty and know its position. Flags and kernels fill what room the rest leaves of
  * `most_bytes`, those of the slowest files first. */
-void records_write(const struct export_source *source, size_t most_bytes, FILE *out);
+void page_write_data(const struct export_source *source, size_t most_bytes, FILE *out);

@@ -15,13 +15,13 @@ const TREND = {
 /** @param {TrendPoint} point */
 function describePoint(point) {
     return [
-        make("b", nameOfBuild(point, point.build)),
+        make("b", nameOfBuild(point, point.build_id)),
         make(
             "p.quiet",
             [
                 date(point.started_at),
                 point.git_commit?.slice(0, 7),
-                point.toolkit && `CUDA ${point.toolkit}`,
+                point.toolkit_version && `CUDA ${point.toolkit_version}`,
             ]
                 .filter(Boolean)
                 .join(", "),
@@ -176,7 +176,7 @@ class TrendChart {
         const last = this.points.length - 1,
             every = Math.ceil(84 / this.slot);
         return this.points.map((point, index) => {
-            const name = this.roles.get(point.build) ?? nameOfBuild(point, point.build);
+            const name = this.roles.get(point.build_id) ?? nameOfBuild(point, point.build_id);
             const isAtEdge = index === last && this.slot < 60;
             return (
                 (last - index) % every === 0 &&
@@ -222,7 +222,7 @@ function markTable(marked) {
         [...marked].reverse(),
         [
             ["", "whole", (point) => make("span.mark-number", `${marked.indexOf(point) + 1}`)],
-            ["Build", "", (point) => nameOfBuild(point, point.build)],
+            ["Build", "", (point) => nameOfBuild(point, point.build_id)],
             ["Commit", "whole.optional", (point) => make("code", point.git_commit?.slice(0, 7))],
             [
                 "What changed",
@@ -261,9 +261,9 @@ function showTrend({overview: {build, trend: points}, comparison}) {
             `from ${seconds(first.total_s)} to ${seconds(last.total_s)} (${percentChange(first.total_s, last.total_s)})`,
     );
     const everyBuild = table([...points].reverse(), [
-        ["Build", "name", (point) => nameOfBuild(point, point.build)],
+        ["Build", "name", (point) => nameOfBuild(point, point.build_id)],
         ["Started", "whole", (point) => date(point.started_at)],
-        ["CUDA", "whole", (point) => point.toolkit],
+        ["CUDA", "whole", (point) => point.toolkit_version],
         ["Compiled", "number", (point) => count(point.compiled)],
         ["Took", "number", (point) => seconds(point.wall_s)],
         ["All sources", "number", (point) => seconds(point.total_s)],

@@ -24,9 +24,9 @@
  * @typedef {{kind: string, compiler: ?string, toolkit_version: ?string, label: string}} Profile
  * @typedef {{id: string, severity: string, message: string, evidence: ?string, cost: ?string,
  *            fix: ?string}} Finding
- * @typedef {{build: string, label: ?string, started_at: number, git_commit: ?string,
+ * @typedef {{build_id: string, label: ?string, started_at: number, git_commit: ?string,
  *            git_branch: ?string, wall_s: number, compiled: number, compiled_s: number,
- *            total_s: number, toolkit: ?string, changes: ?string,
+ *            total_s: number, toolkit_version: ?string, changes: ?string,
  *            moved_file: ?string, moved_change_s: ?number, step_change_s: ?number}} TrendPoint
  */
 

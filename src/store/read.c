@@ -95,7 +95,9 @@ struct db *store_open_for_reading(const char *path)
 const char *store_explain_error(const struct db *db, const char *path)
 {
     const char *advice = "";
-    if (db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB)
+    if (db->error_code == SQLITE_NOTADB && !file_same(path, store_default_path()))
+        advice = "; name a database that nvcc-trace wrote";
+    else if (db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB)
         advice = "; move it away, and the next command starts a new one";
     else if (db->error_code == SQLITE_FORMAT)
         advice = "; upgrade nvcc-trace, or name another file in NVCC_TRACE_DB";

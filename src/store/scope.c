@@ -135,6 +135,10 @@ struct scope scope_select(struct db *db, const struct scope_request *request)
     if (request->build &&
         !(scope.build_id = find_build(db, request->build, request->avoided_build, &scope.error)))
         return scope;
+    if (request->is_one_build && !request->build && !(scope.build_id = scope_last_build_here(db))) {
+        scope.error = "nothing was recorded there yet";
+        return scope;
+    }
     if (request->file)
         select_file(db, request->file, &scope);
     else if (scope.build_id)

@@ -5,7 +5,9 @@
 
 struct scope_request {
     const char *build; /* an id, label, branch, commit, "last" or "last~N"; NULL for the tree */
-    const char *avoided_build; /* an id to pass over where the name fits others too; may be NULL */
+    const char *avoided_build; /* an id, or NULL: of the builds that fit the name, others of its
+                                  checkout come first */
+    bool is_one_build;         /* without a name, the last one here and not the tree */
     const char *file;          /* only this source or output, wherever it lies; may be NULL */
     struct strings patterns;   /* only what matches one of these; may be empty */
 };

@@ -127,11 +127,11 @@ ORDER BY started_at DESC LIMIT 1;
 SELECT id FROM build
 WHERE has_work
   AND (git_branch = ?1 OR length(?1) >= 7 AND substr(git_commit, 1, length(?1)) = lower(?1))
-ORDER BY id IS ?2, coalesce(exit_status, 0) != 0, started_at DESC LIMIT 1;
+ORDER BY id IS ?2, root = (SELECT root FROM build WHERE id = ?2) DESC, coalesce(exit_status, 0) != 0, started_at DESC LIMIT 1;
 
 -- name: find_named_build
 SELECT id FROM build WHERE id = ?1 OR label = ?1
-ORDER BY id = ?1 DESC, id IS ?2, started_at DESC LIMIT 1;
+ORDER BY id = ?1 DESC, id IS ?2, root = (SELECT root FROM build WHERE id = ?2) DESC, started_at DESC LIMIT 1;
 
 -- name: find_builds_by_prefix
 SELECT id FROM build WHERE length(?1) >= 4 AND substr(id, 1, length(?1)) = lower(?1) LIMIT 2;

@@ -48,6 +48,11 @@ static bool is_ranked(const struct record *record, const struct command *command
         ranked = ranked && !is_configure_test(unit->source) && !is_configure_test(unit->output);
     /* A makefile that tries out a flag throws the output away, and expects some tries to fail. */
     ranked = ranked && !(record->exit_status && text_equal(command->output, "/dev/null"));
+    /* A mistyped command or script comes here as a link of files that do not exist. */
+    bool has_input = false;
+    FOR_EACH (input, &command->inputs)
+        has_input = has_input || input->language || file_exists(input->word);
+    ranked = ranked && (has_input || !record->exit_status);
     FOR_EACH (input, &command->inputs)
         ranked = ranked && (input->language || !is_configure_test(input->word));
     return ranked;

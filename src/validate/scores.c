@@ -83,7 +83,7 @@ static void score_run(struct table *scores, const struct setup *setup, const str
                           *before = find_time(setup->base, entry, entry->name),
                           *baseline = find_time(setup, entry, entry->baseline);
     const char *result = fate->build_error ? "not built"
-                         : fate->run_error ? "FAILED"
+                         : fate->run_error ? "failed"
                          : time            ? "passed"
                                            : "skipped";
     set(scores, "result", as_text(result));
@@ -91,7 +91,7 @@ static void score_run(struct table *scores, const struct setup *setup, const str
     if (!time)
         return;
     double rate = samples_range(&time->rates).middle;
-    set(scores, "run_ms", as_real(samples_range(&time->seconds).middle * 1e3));
+    set(scores, "run_s", as_real(samples_range(&time->seconds).middle));
     set(scores, "rate", as_real(rate));
     set(scores, "rate_unit", as_text(time->rate_unit));
     set(scores, "speed", as_text(speed_text(rate, time->rate_unit)));
@@ -133,7 +133,7 @@ struct table *scores_collect(const struct validation *plan, const struct setup_l
 {
     struct table *scores = table_new(
         "kernel build workload name result compile_cpu_s compile_ratio compile_verdict registers "
-        "spill_store_bytes stack_bytes run_ms run_ratio run_verdict rate rate_unit baseline "
+        "spill_store_bytes stack_bytes run_s run_ratio run_verdict rate rate_unit baseline "
         "baseline_share compile_change run run_change speed");
     for (size_t index = 0; index < plan->workloads.count; index++) {
         const struct workload *workload = &plan->workloads.items[index];

@@ -10,8 +10,6 @@
 
 #define HOST_SOURCES "common/harness.cpp common/reference.cpp"
 
-enum { STORE_WAIT_MS = 10000 };
-
 /* Calls of nvcc that run side by side. */
 struct batch {
     struct {
@@ -180,7 +178,7 @@ struct setup_list setups_build(const struct validation *plan)
 
 const char *setups_store(const struct setup_list *setups, const char *path)
 {
-    struct db *db = store_open_for_writing(path, STORE_SHARED, STORE_WAIT_MS);
+    struct db *db = store_open_for_writing(path, STORE_SHARED, STORE_READER_WAIT_MS);
     FOR_EACH (setup, setups) {
         db_close(setup->db);
         if (setup->db->error)

@@ -154,7 +154,7 @@ static void add(struct table *checks, const struct toolchain *toolchain, const c
 {
     table_add(checks,
               VALUES(as_text(toolchain->name), as_text(check),
-                     as_text(verdict.passed ? "passed" : "FAILED"), as_text(verdict.detail)));
+                     as_text(verdict.passed ? "passed" : "failed"), as_text(verdict.detail)));
 }
 
 static void check_records(struct table *checks, const struct validation *plan,

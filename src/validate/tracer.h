@@ -6,6 +6,6 @@
 
 #define TRACER_COLUMNS "toolkit check result detail"
 
-/* Adds a row for each check. Its result is "passed" or "FAILED". */
+/* Adds a row for each check. Its result is "passed" or "failed". */
 void tracer_check(struct table *checks, const struct validation *plan,
                   const struct toolchain *toolchain);

@@ -27,7 +27,7 @@ pretend_times() {
     is "$(xargs <order)" "12 13 13 12 12 13 13 12"
     is "$(got '.summary.verdict, (.checks | length), .builds[].arch')" "passed 12 sm_90 sm_90"
     is "$(got '.kernels[] | .name, .run_verdict')" "own null own slower library null library within noise"
-    is "$(got '.kernels[1] | .run_ms, .run_change, .compile_cpu_s > 0, .compile_ratio > 0, .registers > 0')" "15 +50% true true true"
+    is "$(got '.kernels[1] | .run_s, .run_change, .compile_cpu_s > 0, .compile_ratio > 0, .registers > 0')" "0.015 +50% true true true"
     has "$(got '.kernels[3].run_change, .remarks[].remark')" "~" "photon skipped a part"
     is "$(sqlite3 "$BOX/validate.db" 'SELECT count(*), min(passed), gpu, driver, sm_mhz FROM timings')" "16|1|Stand-in|for CUDA 13.0|2000"
     local labels
@@ -60,7 +60,7 @@ pretend_times() {
         "scalar cudaMemcpy GB/s uint2 cudaMemcpy GB/s uint4 cudaMemcpy GB/s cudaMemcpy null GB/s"
     PRETEND='emulated/copy --json --size 1023' validate 1 --db wrong.db
     has "$(got '.summary.runs, .failures[].reason')" "failed a wrong result: wrong words from uint2: 1, expected 0"
-    is "$(got '[.kernels[] | .result, .run_ms] | unique[]')" "null FAILED"
+    is "$(got '[.kernels[] | .result, .run_s] | unique[]')" "null failed"
     is "$(json '.summary.verdict, ([.runs[].verdict] | unique[])' diff right.db wrong.db)" "regression failed"
 }
 

@@ -103,3 +103,23 @@ build() {
     run ! build bad gcc -c c.c d.c
     [[ $(T diff) == "1 output failed"* ]]
 }
+
+@test "another project in the database is neither judged nor taken for the baseline" {
+    mkdir ../a ../b && cp c.c ../a/a.c && cp c.c ../b/b.c
+    for project in a b; do
+        for label in old new; do env -C ../$project nvcc-trace run --quiet --label $label -- gcc -c $project.c; done
+    done
+    cd ../a
+    is "$(json '.files[].file' diff)" a.c
+    has "$(T check --baseline old)" "Against build $(sql "SELECT id FROM builds WHERE label = 'old' AND root = '$PWD'")"
+}
+
+@test "a build with nothing to do passes its baseline, and a mistyped command is no build" {
+    build main gcc -c c.c
+    build idle true
+    has "$(T check --baseline main)" "Nothing was compiled since the baseline"
+    run ! nvcc-trace ./missing.sh
+    run -2 nvcc-trace --db x.db report
+    has "$output" "follows a command"
+    is "$(json '.builds[].label' builds)" main
+}

@@ -39,7 +39,7 @@ state() {
 
 @test "try compiles variants in turn, and leaves the tree and the history alone" {
     before=$(state)
-    run -0 --separate-stderr nvcc-trace try all.cu --runs 1 --remove -maxrregcount --maxrregcount 64 --add --no-such --format json
+    run -0 --separate-stderr nvcc-trace try all.cu --compiles 1 --remove -maxrregcount --maxrregcount 64 --add --no-such --format json
     is "$(jq -r '.variants[] | "\(.registers) \(.spill_store_bytes > 0)"' <<<"$output" | sed 's/^1.. /100 /' | paste -sd ,)" \
         "32 true,null false,100 false,64 true"
     has "$output" "Unknown option '--no-such'" lineinfo

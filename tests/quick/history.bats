@@ -60,13 +60,13 @@ dump() {
 @test "prune needs a limit with a clear unit, and a dry run deletes nothing" {
     populate "$NVCC_TRACE_DB" 100 --files 10
     before=$(dump "$NVCC_TRACE_DB")
-    for words in "" "--older-than 90" "--older-than 6m" "--older-than soon" "--older-than 2162-01-31" "--keep 0" "--max-size 500"; do
+    for words in "" "--older-than 90" "--older-than 6m" "--older-than soon" "--older-than 2162-01-31" "--max-builds 0" "--max-size 500"; do
         # shellcheck disable=SC2086
         run -2 nvcc-trace prune $words
     done
-    planned=$(json '.summary.after_bytes, .builds[].label' prune --keep 8 --dry-run)
+    planned=$(json '.summary.after_bytes, .builds[].label' prune --max-builds 8 --dry-run)
     is "$(dump "$NVCC_TRACE_DB")" "$before"
-    is "$(json '.summary.after_bytes, .builds[].label' prune --keep 8)" "$planned"
+    is "$(json '.summary.after_bytes, .builds[].label' prune --max-builds 8)" "$planned"
     is "$planned" "$(stat -c %s "$NVCC_TRACE_DB") run-0 run-1"
 }
 
@@ -147,5 +147,5 @@ steps() {
     T export --output history.db && rm "$NVCC_TRACE_DB" && T merge history.db
     T run --quiet -- gcc -DTOKEN=hunter2 -c c.c -o one.o
     is "$(json '.trend[] | .compiled, .changes, .total_s > .compiled_s * 1.001' report --trend)" "2 null false 1 null true"
-    has "$(T prune --keep 1 --dry-run)" "2 outputs still on disk"
+    has "$(T prune --max-builds 1 --dry-run)" "2 outputs still on disk"
 }

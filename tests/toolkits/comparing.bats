@@ -36,7 +36,7 @@ load ../helper
 @test "try and repro work with another toolkit, without the recorded one's include folder" {
     with_toolkit 13.2 nvcc-trace -O2 -arch=sm_80 -I"$(echo "$TOOLKITS"/13.2/targets/*/include)" -c k.cu
     is "$(CONDA_PREFIX=$TOOLKITS/12.9 json '[.variants[] | select(.code_bytes) | .toolkit_version[:4]] | contains(["13.2", "12.0", "12.9"])' \
-        try k.cu --runs 1 --nvcc "$TOOLKITS/12.0" --all-toolkits)" true
+        try k.cu --compiles 1 --nvcc "$TOOLKITS/12.0" --all-toolkits)" true
     T repro k.cu
     tar -xzf k-repro.tar.gz
     NVCC=$TOOLKITS/12.0/bin/nvcc k-repro/build.sh
