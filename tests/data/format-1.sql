@@ -815,6 +815,7 @@ CREATE TABLE timing (
     memory_mhz INTEGER,
     PRIMARY KEY (build_id, workload, name, round)
 ) WITHOUT ROWID;
+INSERT INTO timing VALUES('2fc793cf5592','sgemm','tiled',0,1798200000.0,1,0.003,45.8,'TFLOP/s','a GPU','580.0',1980,2619);
 CREATE INDEX call_by_build ON call (build_id);
 CREATE INDEX target_by_source ON target (source);
 CREATE INDEX target_by_output ON target (output);

@@ -222,6 +222,21 @@ CASES
     is "$(json '[.files[].file] | sort[]' report --build first)" "/project/app (link) /project/hungry.cu /project/m.cu"
     is "$(json '.kernels[] | .name, .registers' report --kernels --build second)" "hungry 24"
     is "$(findings check --build second)" register-cap:warning
+    T merge --db merged.db "$NVCC_TRACE_DB"
+    for view in builds calls units phases kernels flags timings; do
+        rows=$(sqlite3 "$NVCC_TRACE_DB" "SELECT count(*) FROM $view")
+        ((rows > 0))
+        is "$(T export --db merged.db --format jsonl --table $view | wc -l)" "$rows"
+    done
+}
+
+@test "the schema cannot change without a new format and its dump" {
+    sqlite3 now.db <"$ROOT/schema.sql"
+    sqlite3 released.db <"format-$(sqlite3 now.db 'PRAGMA user_version').sql"
+    schema() {
+        sqlite3 "$1" 'SELECT sql FROM sqlite_master ORDER BY name' | sed 's/--.*//' | tr -d ' \n'
+    }
+    is "$(schema now.db)" "$(schema released.db)"
 }
 
 @test "the manual's commands and queries run" {
