@@ -37,12 +37,13 @@ static double level(const struct table *trend, size_t from, size_t to, double ot
     return fabs(range.low - other) < fabs(range.high - other) ? range.low : range.high;
 }
 
-/* The least step that counts, as a share: several times the usual move from build to build. */
+/* The least step that counts, as a share: several times the usual move between builds with
+ * the same tools and flags. */
 static double least_step(const struct table *trend)
 {
     struct samples moves = {0};
     for (size_t row = 1; row < trend->rows.count; row++)
-        if (total_at(trend, row - 1) > 0)
+        if (total_at(trend, row - 1) > 0 && !table_text(trend, row, "changes"))
             *LIST_ADD(&moves) = fabs(total_at(trend, row) / total_at(trend, row - 1) - 1);
     return moves.count < ENOUGH_FOR_NOISE
                ? least_share_unproven

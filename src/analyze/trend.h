@@ -17,7 +17,7 @@ struct trend_request {
  *   total_s     the time of all files, each at its last compile, so that a rebuild of one file
  *               can stand beside a full build
  *   toolkit_version  joined by commas, if several
- *   changes     of toolkit and flags since the row before, for people; NULL if there are none
+ *   changes     of toolkit, flags and -j since the row before, for people; NULL if there are none
  *   moved_file, moved_change_s  the file whose time changed most in this build
  *   may_differ  0 if this build did the very same work as before, at the same commit
  *   step_change_s  where total_s moved past noise and stayed, by how much; else NULL */

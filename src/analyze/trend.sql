@@ -99,7 +99,8 @@ flagged AS (
 SELECT build.id AS build_id, label, started_at, git_commit, git_branch, ended_at - started_at AS wall_s,
        coalesce(compiled, 0) AS compiled, compiled_s,
        max(0.0, total(summed.change_s) OVER (ORDER BY b.n) + (SELECT total(change_s) FROM summed WHERE n = 0)) AS total_s,
-       toolkit AS toolkit_version, coalesce(new_toolkit || ', ' || flagged.text, new_toolkit, flagged.text) AS changes,
+       toolkit AS toolkit_version, nullif(substr(printf('%s%s%s', ', ' || new_toolkit, ', ' || flagged.text,
+                            ', -j' || nullif(lag(jobs) OVER (ORDER BY b.n), jobs) || ' to -j' || jobs), 3), '') AS changes,
        moved.file AS moved_file, moved.change_s AS moved_change_s,
        coalesce(differs, 0) OR git_commit IS NOT lag(git_commit) OVER (ORDER BY b.n) AS may_differ,
        NULL AS step_change_s
