@@ -84,12 +84,14 @@ FROM counted WHERE alike * 2 < files OR (alike * 2 = files AND is_on) ORDER BY s
 -- name: injected_flags
 SELECT source, output, NULL AS name, origin, group_concat(spelling, ' ') AS evidence
 FROM made JOIN flag ON set_id = flag_set
-WHERE origin != 'command line' AND (origin NOT GLOB '/*' OR origin GLOB '*/nvcc.profile')
+WHERE flag_set IN (SELECT set_id FROM flag WHERE set_id IN (SELECT flag_set FROM made) AND origin != 'command line')
+  AND origin != 'command line' AND (origin NOT GLOB '/*' OR origin GLOB '*/nvcc.profile')
 GROUP BY call_id, made.n, origin ORDER BY source IS NULL, source;
 
 -- name: duplicate_arch
 SELECT source, output, NULL AS name, value || ' is built ' || count(*) || ' times' || coalesce(': ' || (
            SELECT group_concat(spelling, ' ') FROM blame
            WHERE set_id = flag_set AND effect = 'archs' AND instr(spelling, value)), '') AS evidence
-FROM made, json_each(archs) WHERE source IS NOT NULL
+FROM made, json_each(archs) WHERE source IS NOT NULL AND archs IN (
+    SELECT archs FROM (SELECT DISTINCT archs FROM made), json_each(archs) GROUP BY archs, value HAVING count(*) > 1)
 GROUP BY call_id, n, value HAVING count(*) > 1 ORDER BY source;
