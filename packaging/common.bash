@@ -14,7 +14,7 @@ sources() {
     if [ -e .git ] && git rev-parse 2>/dev/null; then
         git -c core.quotePath=false ls-files -- "$@"
     else
-        find "$@" \( -name build -o -name .git \) -prune -o ! -type d ! -name '*.o' -print |
+        find "$@" \( -name build -type d -o -name .git \) -prune -o ! -type d ! -name '*.o' -print |
             sed 's,^\./,,' | LC_ALL=C sort
     fi
 }
