@@ -22,7 +22,7 @@ on_sqlite() {
     done
     on_sqlite 3.30.1 T export --output all.db
     on_sqlite 3.30.1 T merge --db merged.db all.db
-    on_sqlite 3.30.1 T prune --db merged.db --keep 1
+    on_sqlite 3.30.1 T prune --db merged.db --max-builds 1
     is "$(sqlite3 all.db 'SELECT count(*) FROM builds') $(sqlite3 merged.db 'SELECT label FROM builds')" "2 two"
 }
 
