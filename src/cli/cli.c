@@ -136,6 +136,12 @@ int64_t arguments_count(const struct arguments *arguments, const char *name, int
     return count;
 }
 
+int64_t arguments_limit(const struct arguments *arguments, int64_t otherwise)
+{
+    return arguments_count(arguments, "--slowest",
+                           arguments_count(arguments, "--limit", otherwise));
+}
+
 int arguments_within(const struct arguments *arguments, const char *name, int otherwise, int least,
                      int most)
 {

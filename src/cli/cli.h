@@ -55,7 +55,9 @@ const char *arguments_value(const struct arguments *arguments, const char *name,
 struct strings arguments_values(const struct arguments *arguments, const char *name);
 /* Fails unless the value is a number above 0. */
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t otherwise);
-/* The same, from `least` to `most`. */
+/* The value of --slowest, or else of --limit. */
+int64_t arguments_limit(const struct arguments *arguments, int64_t otherwise);
+/* A count from `least` to `most`. */
 int arguments_within(const struct arguments *arguments, const char *name, int otherwise, int least,
                      int most);
 /* Fails unless the value is a size with a unit. */

@@ -141,12 +141,10 @@ static void export_build(struct reader *reader, const struct arguments *argument
 {
     const char *named = reader_build(reader, arguments),
                *baseline = arguments_value(arguments, "--baseline", NULL);
-    struct export_source source = {
-        .db = reader->db,
-        .scope = &reader->scope,
-        .build_id = named ? named : scope_last_build_here(reader->db),
-        .limit = arguments_count(arguments, "--slowest",
-                                 arguments_count(arguments, "--limit", USUAL_FILES))};
+    struct export_source source = {.db = reader->db,
+                                   .scope = &reader->scope,
+                                   .build_id = named ? named : scope_last_build_here(reader->db),
+                                   .limit = arguments_limit(arguments, USUAL_FILES)};
     reader_fail_on_error(reader);
     if (!source.build_id)
         cli_fail("nothing was recorded in %s yet; build with 'nvcc-trace make' first",

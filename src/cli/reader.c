@@ -73,8 +73,7 @@ const char *reader_build(struct reader *reader, const struct arguments *argument
 int64_t reader_limit(const struct reader *reader, const struct arguments *arguments, int64_t usual)
 {
     int64_t otherwise = text_among(reader->format, "text markdown") ? usual : UNKNOWN;
-    return arguments_count(arguments, "--slowest",
-                           arguments_count(arguments, "--limit", otherwise));
+    return arguments_limit(arguments, otherwise);
 }
 
 void reader_say_how_to_record(struct reader *reader)

@@ -16,7 +16,7 @@ struct export_source {
     bool failed;                         /* the build, or a call in it */
     int64_t limit;                       /* of files to name */
     const struct table *findings;        /* as for PART_FINDINGS, with any regressions */
-    const struct comparison *comparison; /* with the baseline; NULL if there is none */
+    const struct comparison *comparison; /* with the baseline; NULL unless they share a file */
     const struct table *trend;           /* as trend.h describes it, up to this build */
 };
 

@@ -81,7 +81,7 @@ static void write_plain(const struct export_source *source, FILE *out)
 
     document_lead(&document, "The build took %s; %s.", quantity_seconds(source->wall_s),
                   findings_tally(source->findings));
-    if (source->comparison && source->comparison->pairs.count)
+    if (source->comparison)
         document_lead(&document, "%s", verdict_sentence(source->comparison));
     document_add_findings(&document, source->findings);
     times_report(&document, source->db, source->scope,

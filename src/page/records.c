@@ -85,7 +85,7 @@ void page_write_data(const struct export_source *source, size_t most_bytes, FILE
     db_query(db, sql_page_tables, VALUES(as_text(source->build_id)));
     (void)fputs("{\"overview\":", out);
     write_overview(source, out);
-    if (source->comparison && source->comparison->pairs.count) {
+    if (source->comparison) {
         (void)fputs(",\"comparison\":", out);
         write_comparison(db, source->comparison, out);
     }

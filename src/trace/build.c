@@ -125,6 +125,13 @@ struct build build_of_call(const char *source)
     return build;
 }
 
+const char *build_id_of_call(void)
+{
+    struct build build = {0};
+    identify(&build, find_leader(lasting_parent()));
+    return build.id;
+}
+
 struct build build_of_run(const struct strings *argv, const char *label, struct strings *settings)
 {
     struct build build = describe(path_cwd(), NULL, argv);

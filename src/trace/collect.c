@@ -30,6 +30,7 @@ void collect_start(struct record *record, const struct invocation *call)
     record->environment = machine_build_variables();
     record->configuration = project_configuration(&call->command);
     units_create(record, &call->command);
+    units_hash_sources(record);
     record->build = build_of_call(record->units.count ? record->units.items[0].source : NULL);
 }
 

@@ -113,7 +113,7 @@ struct ledger guard_wait(const struct command *command, const char *database, st
         return ledger;
     struct record coming = {0};
     units_create(&coming, command);
-    struct claim own = {.build = hash_text(0, build_of_call(NULL).id),
+    struct claim own = {.build = hash_text(0, build_id_of_call()),
                         .pid = getpid(),
                         .bytes = appetite_of_call(database, &coming, threads_of(command))};
     own.since = clock_monotonic();

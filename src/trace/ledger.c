@@ -30,7 +30,7 @@ static bool is_taken(const struct ledger *ledger, size_t place)
     return fcntl(ledger->fd, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-static bool write_claim(const struct ledger *ledger, struct claim claim)
+bool ledger_update(const struct ledger *ledger, struct claim claim)
 {
     return pwrite(ledger->fd, &claim, sizeof claim, (off_t)(ledger->place * sizeof claim)) ==
            sizeof claim;
@@ -59,18 +59,13 @@ bool ledger_join(struct ledger *ledger, struct claim claim)
     for (ledger->place = 1;
          ledger->place < MOST_PLACES && !set_lock(ledger, ledger->place, F_WRLCK);)
         ledger->place++;
-    bool joined = ledger->place < MOST_PLACES && write_claim(ledger, claim);
+    bool joined = ledger->place < MOST_PLACES && ledger_update(ledger, claim);
     int error = errno;
     ledger_unlock(ledger);
     if (!joined)
         ledger_leave(ledger);
     errno = error;
     return joined;
-}
-
-void ledger_update(const struct ledger *ledger, struct claim claim)
-{
-    write_claim(ledger, claim);
 }
 
 struct claim_list ledger_others(const struct ledger *ledger)
@@ -100,7 +95,7 @@ void ledger_leave(struct ledger *ledger)
 {
     if (ledger->fd < 0)
         return;
-    write_claim(ledger, (struct claim){0});
+    ledger_update(ledger, (struct claim){0});
     close(ledger->fd);
     ledger->fd = -1;
 }

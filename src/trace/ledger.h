@@ -23,7 +23,7 @@ struct ledger {
 
 /* False, with the reason in errno, if there can be no ledger. */
 bool ledger_join(struct ledger *ledger, struct claim claim);
-void ledger_update(const struct ledger *ledger, struct claim claim);
+bool ledger_update(const struct ledger *ledger, struct claim claim);
 struct claim_list ledger_others(const struct ledger *ledger);
 /* Makes reading and updating one step. A holder that is stopped blocks no one for long. */
 void ledger_lock(const struct ledger *ledger);

@@ -16,17 +16,22 @@ void units_create(struct record *record, const struct command *command)
             continue;
         const char *source =
             text_equal(input->word, "-") ? "/dev/stdin" : path_canonical(input->word);
-        *LIST_ADD(&record->units) =
-            (struct unit){.source = source,
-                          .output = command_output_of(command, input->word),
-                          .language = input->language,
-                          .source_hash = text_starts(source, "/dev/") ? 0 : file_hash(source),
-                          .object = no_object,
-                          .word = input->word};
+        *LIST_ADD(&record->units) = (struct unit){.source = source,
+                                                  .output = command_output_of(command, input->word),
+                                                  .language = input->language,
+                                                  .object = no_object,
+                                                  .word = input->word};
     }
     if (command_links(command))
         *LIST_ADD(&record->units) =
             (struct unit){.output = command_output_of(command, NULL), .object = no_object};
+}
+
+void units_hash_sources(struct record *record)
+{
+    FOR_EACH (unit, &record->units)
+        if (unit->source && !text_starts(unit->source, "/dev/"))
+            unit->source_hash = file_hash(unit->source);
 }
 
 /* Build systems compile small programs to learn about the compiler. */
