@@ -1,6 +1,6 @@
 CFLAGS ?= -O2 -g
 BUILD ?= build
-LDLIBS ?= -lsqlite3 -lyaml -lpthread -ldl -lm
+LDLIBS ?= -lsqlite3 -lyaml -lsodium -lpthread -ldl -lm
 
 # `CC=nvcc-trace make` is meant for other projects.
 ifneq ($(findstring nvcc,$(CC)),)

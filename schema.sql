@@ -5,7 +5,7 @@
 -- id. Merging two databases therefore only adds rows, unless two calls have one id.
 
 PRAGMA application_id = 1314280530; -- "NVTR"
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 
 CREATE TABLE build (
     id TEXT PRIMARY KEY,
@@ -34,8 +34,19 @@ CREATE TABLE build (
     -- src/model/ derives these three. Whoever adds to a build or changes it sets `sample` to NULL.
     series TEXT,
     sample TEXT,               -- the few units that stand for its settings, as JSON [[call_id, n]]
-    target_sum INTEGER         -- equal in builds that measured the same targets, and nothing else
+    target_sum INTEGER,        -- equal in builds that measured the same targets, and nothing else
+    project TEXT               -- the repository's name, or else the folder of the sources
 ) WITHOUT ROWID;
+
+-- The builds that `prune` deleted, so that an export onto an older copy does not bring them back.
+CREATE TABLE pruned (
+    build_id TEXT PRIMARY KEY
+) WITHOUT ROWID;
+
+-- The file in which this database was last known to be sound; src/store/damage.h says why.
+CREATE TABLE home (
+    file INTEGER PRIMARY KEY
+);
 
 -- One `nvcc-trace run` in a build. It has no end while it goes on, or if it was killed.
 CREATE TABLE run (
@@ -100,9 +111,10 @@ CREATE TABLE call (
     host_id INTEGER,        -- with ci_id, which of a build's machines and jobs made the call
     ci_id INTEGER,
     interrupted INTEGER NOT NULL DEFAULT 0, -- it failed because a signal asked it to stop
-    format INTEGER NOT NULL DEFAULT 1,      -- that it was recorded in; digests compare within one
+    format INTEGER NOT NULL DEFAULT 1,      -- 1 if its digests are of format 1's hash, and else 2
     first_id INTEGER,       -- its id as recorded, if a merge found that on another call too
-    clue_set INTEGER
+    clue_set INTEGER,
+    seal INTEGER            -- shows its maker that the call is theirs; see src/store/seal.h
 );
 CREATE INDEX call_that_moved ON call (first_id) WHERE first_id IS NOT NULL;
 CREATE INDEX call_by_build ON call (build_id);

@@ -36,7 +36,7 @@ jobs:
       - name: Install packages
         run: |
           apt-get update
-          apt-get install -y git gh ccache libsqlite3-dev libyaml-dev libxxhash-dev libzstd-dev liblz4-dev libarchive-dev
+          apt-get install -y git gh ccache libsqlite3-dev libyaml-dev libxxhash-dev libzstd-dev liblz4-dev libarchive-dev libsodium-dev
       - uses: actions/checkout@v4
         with:
           submodules: true

@@ -30,7 +30,7 @@ build:
     when: always
   before_script:
     - apt-get update
-    - apt-get install -y git ccache libsqlite3-dev libyaml-dev libxxhash-dev libzstd-dev liblz4-dev libarchive-dev
+    - apt-get install -y git ccache libsqlite3-dev libyaml-dev libxxhash-dev libzstd-dev liblz4-dev libarchive-dev libsodium-dev
     - make -C third_party/nvcc-trace -j"$(nproc)" install
   script:
     - |

@@ -3,11 +3,16 @@
 
 #include <time.h>
 
+static inline double clock_seconds(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static inline double clock_read(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return clock_seconds(now);
 }
 
 /* For durations: the same in every process, and never set back. */

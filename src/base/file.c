@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/path.h"
 
@@ -124,6 +125,27 @@ uint64_t file_identity(const char *path)
         return 0;
     uint64_t hash = hash_number(hash_text(0, path), info.st_size);
     return hash_number(hash_number(hash, info.st_mtim.tv_sec), info.st_mtim.tv_nsec);
+}
+
+uint64_t file_birth(const char *path)
+{
+    struct statx info = {0};
+    if (!path || statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &info) != 0)
+        return 0;
+    uint64_t hash = hash_number(0, (int64_t)info.stx_ino);
+    return hash_number(hash_number(hash, info.stx_btime.tv_sec), info.stx_btime.tv_nsec);
+}
+
+double file_modified_at(const char *path)
+{
+    struct stat info;
+    return path && stat(path, &info) == 0 ? clock_seconds(info.st_mtim) : 0;
+}
+
+double file_changed_at(const char *path)
+{
+    struct stat info;
+    return path && stat(path, &info) == 0 ? clock_seconds(info.st_ctim) : 0;
 }
 
 bool file_write(const char *path, const char *text)

@@ -28,6 +28,12 @@ bool file_same(const char *a, const char *b);
 uint64_t file_hash(const char *path);
 /* Changes when the file is replaced or rewritten; 0 if there is none. */
 uint64_t file_identity(const char *path);
+/* Stays while the file is written or renamed, and differs for a copy; 0 if there is none. */
+uint64_t file_birth(const char *path);
+/* These are Unix times, and 0 if there is no such file. Programs can set the first, but not the
+ * second. */
+double file_modified_at(const char *path);
+double file_changed_at(const char *path);
 bool file_write(const char *path, const char *text);
 bool file_copy(const char *from, const char *to);
 

@@ -16,7 +16,7 @@ enum { LARGE_DATABASE = 500 * 1000 * 1000 };
 static const char *open_records(struct reader *reader, const struct arguments *arguments)
 {
     reader_need_file(reader, arguments);
-    reader->history = history_open(reader->path, reader->shows_secrets ? HISTORY_UNMASKED : 0);
+    reader->history = history_open(reader->path, reader_options(reader));
     if (reader->history->db->error) {
         const char *error = store_explain_error(reader->history->db, reader->path);
         reader->history = NULL;
@@ -74,6 +74,7 @@ static void check_probe(struct document *document)
 static int doctor(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, FINDINGS_FORMATS);
+    reader.judges = true;
     struct nvcc_choice nvcc = find_nvcc(false);
     struct survey survey = survey_take(nvcc.path, nvcc.reason, find_nvcc_is_us);
     reader.installs = &survey.installs;

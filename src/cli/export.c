@@ -9,6 +9,9 @@
 #include "export/records.h"
 #include "findings/findings.h"
 #include "render/render.h"
+#include "store/format.h"
+#include "store/merge.h"
+#include "store/read.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -48,6 +51,22 @@ static const struct format *choose_format(const struct arguments *arguments)
              strings_join(&names, ", "));
 }
 
+/* Returns the file that --output names if that is a database, whose builds must not be lost. */
+static const char *earlier_history(const struct arguments *arguments, const char *format)
+{
+    const char *output = arguments_value(arguments, "--output", NULL);
+    if (!output || !store_is_database(output))
+        return NULL;
+    if (!text_equal(format, "sqlite"))
+        cli_fail("%s is a database, which %s would replace; name another file in --output", output,
+                 format);
+    const struct db *checked = store_check_input(path_absolute(output));
+    if (checked->error)
+        cli_fail("%s was left as it is, since its builds cannot be kept: %s", output,
+                 store_describe_error(checked, path_absolute(output)));
+    return path_absolute(output);
+}
+
 static void check_options(const struct arguments *arguments, const struct format *format,
                           const char *database)
 {
@@ -70,7 +89,11 @@ static void check_options(const struct arguments *arguments, const struct format
         cli_fail("%s is a database that is being read; name another file in --output", output);
     /* SQLite would apply the old file's log to the new one. */
     if (output && file_size(text_format("%s-wal", output)) >= 0)
-        cli_fail("%s is a database that is in use; name another file in --output", output);
+        cli_fail("%s is a database that is in use; add to it with 'nvcc-trace merge', or name "
+                 "another file in --output",
+                 output);
+    if (!text_equal(format->name, "sqlite"))
+        earlier_history(arguments, format->name);
     if (!output && isatty(STDOUT_FILENO) && text_among(format->name, "html sqlite"))
         cli_fail("%s is not for a terminal; name a file in --output", format->name);
 }
@@ -87,11 +110,14 @@ static void export_records(struct reader *reader, const struct arguments *argume
     if (output.path && !request.build_id && file_size(reader->path) > CLI_LARGE_BYTES)
         cli_progress("Writing every record to %s", path_shown(output.path));
     const char *error = NULL;
-    if (is_sqlite)
-        error = records_write_sqlite(reader->history->db, &request, output.draft);
-    else
+    if (is_sqlite) {
+        output_take_turn(&output);
+        error = records_write_sqlite(reader->history->db, &request,
+                                     earlier_history(arguments, format), output.draft);
+    } else {
         (text_equal(format, "csv") ? records_write_csv : records_write_jsonl)(
             reader->history->db, &request, output.stream);
+    }
     if (error)
         cli_fail("cannot export %s: %s", reader->path, error);
     reader_fail_on_error(reader->history);
@@ -178,7 +204,8 @@ static int export(const struct arguments *arguments)
 {
     const struct format *format = choose_format(arguments);
     struct reader reader = {.path = reader_path(arguments),
-                            .shows_secrets = arguments_value(arguments, "--no-mask", NULL)};
+                            .shows_secrets = arguments_value(arguments, "--no-mask", NULL),
+                            .judges = true};
     check_options(arguments, format, reader.path);
     reader_open(&reader, arguments);
     if (format->needs & RECORDS)

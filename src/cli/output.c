@@ -5,9 +5,11 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,6 +77,15 @@ struct output output_open(const char *name, bool needs_draft)
     if (!output.stream)
         fail_to_write(&output);
     return output;
+}
+
+void output_take_turn(const struct output *output)
+{
+    /* The lock lasts until we exit. Where folders cannot be locked, the export goes on without. */
+    int folder =
+        is_replaceable(output->path) ? open(path_folder(output->path), O_RDONLY | O_CLOEXEC) : -1;
+    if (folder >= 0)
+        flock(folder, LOCK_EX);
 }
 
 static void pass_draft_on(struct output *output)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
+#include "store/damage.h"
 #include "store/format.h"
 #include "store/functions.h"
 #include "store/read.h"
@@ -116,11 +117,14 @@ static int prune(const struct arguments *arguments)
         db_close(db);
         db = store_open_for_writing(reader.path, STORE_SHARED, STORE_READER_WAIT_MS);
     }
+    /* Pruning rewrites the file. */
+    damage_check(db);
+    damage_note_home(db);
     if (!db->error)
         store_add_functions(db);
     struct prune_result result = prune_to(db, limits);
     if (db->error)
-        cli_fail("cannot prune %s: %s", reader.path, db->error);
+        cli_fail("cannot prune %s: %s", reader.path, store_describe_error(db, reader.path));
     describe(&reader, db, &result, before_bytes, is_dry);
     add_remarks(&reader, db, &result, limits.bytes);
     db_close(db);

@@ -63,10 +63,15 @@ void reader_need_file(const struct reader *reader, const struct arguments *argum
         cli_fail("there is no database at %s; nothing was recorded there", reader->path);
 }
 
+unsigned reader_options(const struct reader *reader)
+{
+    return (reader->shows_secrets ? HISTORY_UNMASKED : 0) | (reader->judges ? HISTORY_CHECKED : 0);
+}
+
 void reader_open(struct reader *reader, const struct arguments *arguments)
 {
     reader_need_file(reader, arguments);
-    reader->history = history_open(reader->path, reader->shows_secrets ? HISTORY_UNMASKED : 0);
+    reader->history = history_open(reader->path, reader_options(reader));
     reader_fail_on_error(reader->history);
 }
 

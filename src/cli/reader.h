@@ -36,6 +36,8 @@ struct reader {
     const char *path, *format;
     const char *same_records; /* the options with which the next command reads the same */
     bool shows_secrets;
+    bool judges; /* The answer is a verdict, which needs a sound database and this project's own
+                    records. */
     bool takes_any_path; /* It is no error if the operands together match no file. */
     struct history *history;
     const struct recorded_build *build; /* that --build names */
@@ -50,6 +52,8 @@ const char *reader_path(const struct arguments *arguments);
 struct reader reader_start(const struct arguments *arguments, enum reader_formats formats);
 /* Fails if --db names no file. */
 void reader_need_file(const struct reader *reader, const struct arguments *arguments);
+/* For history_open. */
+unsigned reader_options(const struct reader *reader);
 /* Fails then too, or if the database cannot be read. */
 void reader_open(struct reader *reader, const struct arguments *arguments);
 /* Makes the scope --build, or else the tree, narrowed to the operands. */

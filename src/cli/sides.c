@@ -6,20 +6,20 @@
 #include "model/commits.h"
 #include "model/lineage.h"
 #include "model/state.h"
+#include "store/format.h"
 
 static bool is_database(const struct reader *reader, const char *name)
 {
-    /* Closing a file of our own would drop the locks that SQLite holds on it. */
     return text_among(path_suffix(name), ".db .sqlite .sqlite3") || file_same(name, reader->path) ||
-           text_starts(file_read(name, 16).data, "SQLite format 3");
+           store_is_database(name);
 }
 
 static struct history *open_operand(const struct reader *reader, const char *name)
 {
     if (file_size(name) <= 0)
         cli_fail("%s %s", name, file_exists(name) ? "is not a database" : "does not exist");
-    struct history *history = history_open(
-        path_absolute(name), HISTORY_OPERAND | (reader->shows_secrets ? HISTORY_UNMASKED : 0));
+    struct history *history =
+        history_open(path_absolute(name), HISTORY_OPERAND | reader_options(reader));
     reader_fail_on_error(history);
     return history;
 }
@@ -38,7 +38,7 @@ static const struct recorded_build *find_in(struct history *history, const char 
 static struct history *own_history(struct reader *reader)
 {
     if (!reader->history)
-        reader->history = history_open(reader->path, reader->shows_secrets ? HISTORY_UNMASKED : 0);
+        reader->history = history_open(reader->path, reader_options(reader));
     return reader->history;
 }
 

@@ -2,8 +2,10 @@
 
 #include "base/secrets.h"
 #include "render/render.h"
+#include "store/format.h"
 #include "store/functions.h"
 #include "store/mask.h"
+#include "store/merge.h"
 #include "store/prune.h"
 
 /* Each has a view of its name, with a column call_id. */
@@ -112,15 +114,29 @@ void records_write_csv(struct db *db, const struct records_request *request, FIL
             &(struct stream){.db = db, .out = out, .masks = request->masks});
 }
 
-const char *records_write_sqlite(struct db *db, const struct records_request *request,
-                                 const char *path)
+static struct db *copy_with_functions(struct db *copy)
 {
-    struct db *copy = db_copy(db);
-    store_add_functions(copy);
+    if (!copy->error)
+        store_add_functions(copy);
+    return copy;
+}
+
+const char *records_write_sqlite(struct db *db, const struct records_request *request,
+                                 const char *earlier, const char *path)
+{
+    struct db *history =
+        earlier ? copy_with_functions(store_upgraded_copy(store_open_as_it_is(earlier))) : NULL;
+    if (history)
+        prune_alike(history, db);
+    struct db *copy = copy_with_functions(db_copy(db));
     if (request->build_id)
         prune_all_but(copy, request->build_id);
-    if (request->masks)
-        mask_for_good(copy);
+    if (history) {
+        store_merge_open(history, copy);
+        db_close(copy);
+        copy = history;
+    }
+    mask_for_export(copy, request->masks);
     /* This writes only live rows, into one file that needs no log beside it. */
     db_query(copy, "VACUUM INTO :path", VALUES(named("path", as_text(path))));
     db_close(copy);

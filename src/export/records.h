@@ -17,6 +17,8 @@ struct records_request {
 void records_write_jsonl(struct db *db, const struct records_request *request, FILE *out);
 /* Without a table, it is the calls. */
 void records_write_csv(struct db *db, const struct records_request *request, FILE *out);
-/* Into the empty file at `path`. Closes `db`, and returns the error or NULL. */
+/* Into the empty file at `path`, together with the builds of the sound database `earlier`, if that
+ * is not NULL. Those that were pruned from `db` are left out. Closes `db`, and returns the error or
+ * NULL. */
 const char *records_write_sqlite(struct db *db, const struct records_request *request,
-                                 const char *path);
+                                 const char *earlier, const char *path);

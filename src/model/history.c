@@ -4,6 +4,7 @@
 #include "base/secrets.h"
 #include "model/history.sql.h"
 #include "model/series.h"
+#include "store/damage.h"
 #include "store/read.h"
 
 enum { SETTLE_WAIT_MS = 200 };
@@ -38,6 +39,8 @@ struct history *history_open(const char *path, unsigned options)
                                                                 : store_open_for_reading(path),
                                 .path = path,
                                 .masks = !(options & HISTORY_UNMASKED)};
+    if (options & HISTORY_CHECKED)
+        damage_check(history->db);
     db_run(history->db, sql_views);
     if (!(options & HISTORY_OPERAND))
         settle(history);

@@ -6,8 +6,9 @@
 #include "store/db.h"
 
 enum history_option {
-    HISTORY_OPERAND = 1, /* The file is only read, and stays as it is. */
-    HISTORY_UNMASKED = 2 /* Secrets in command lines are given out as they were recorded. */
+    HISTORY_OPERAND = 1,  /* The file is only read, and stays as it is. */
+    HISTORY_UNMASKED = 2, /* Secrets in command lines are given out as they were recorded. */
+    HISTORY_CHECKED = 4,  /* The whole file is checked for damage, even if it is no copy. */
 };
 
 struct history {

@@ -310,6 +310,7 @@ struct db *db_copy(struct db *db)
     sqlite3_backup_finish(backup);
     if (result != SQLITE_DONE)
         db_fail(copy, result, sqlite3_errstr(result));
+    copy->is_checked = db->is_checked;
     db_close(db);
     return copy;
 }

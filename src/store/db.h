@@ -10,7 +10,8 @@
 struct db {
     sqlite3 *handle;
     const char *error;
-    int error_code; /* SQLite's primary one */
+    int error_code;  /* SQLite's primary one */
+    bool is_checked; /* for damage, which need not be done again */
     struct {
         LIST_OF(struct prepared);
     } prepared;

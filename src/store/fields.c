@@ -22,6 +22,7 @@ const struct field build_fields[] = {
     FIELD(struct build, git_base_branch),
     FIELD(struct build, git_merge_base),
     FIELD(struct build, folder),
+    FIELD(struct build, project),
     {0},
 };
 

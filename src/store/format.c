@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "store/damage.h"
 #include "store/schema.h"
 #include "store/upgrade.h"
 
@@ -23,7 +24,7 @@ const char *store_private_folder(const char *temporaries)
     return path_join(temporaries, text_format("nvcc-trace-%u", (unsigned)geteuid()));
 }
 
-static const char *state_folder(void)
+const char *store_state_folder(void)
 {
     const char *state = text_from_env("XDG_STATE_HOME"), *home = text_from_env("HOME");
     if (text_starts(state, "/"))
@@ -33,10 +34,21 @@ static const char *state_folder(void)
     return path_join(home ? home : "/", ".local/state/nvcc-trace");
 }
 
+static const char *usual_path(void)
+{
+    return path_join(store_state_folder(), "trace.db");
+}
+
 const char *store_default_path(void)
 {
     const char *path = text_from_env("NVCC_TRACE_DB");
-    return path_join(path_cwd(), path ? path : path_join(state_folder(), "trace.db"));
+    return path_join(path_cwd(), path ? path : usual_path());
+}
+
+/* Records from before there were seals count as the user's own only there. */
+static bool is_usual_database(struct db *db)
+{
+    return file_same(sqlite3_db_filename(db->handle, "main"), usual_path());
 }
 
 /* WAL needs memory that all its users share, which machines and virtual machines do not. Clusters
@@ -123,6 +135,15 @@ static int64_t log_size(const char *path)
     return file_size(text_format("%s-wal", path));
 }
 
+/* Rewriting a damaged file would lose what it still holds, so it is checked first. */
+static void upgrade_in_place(struct db *db, const char *path, enum store_use use)
+{
+    if (use == STORE_CALL && file_size(path) + log_size(path) > QUICK_UPGRADE_BYTES)
+        db_fail(db, SQLITE_BUSY, "it waits for a report to upgrade it");
+    damage_check(db);
+    upgrade_database(db, is_usual_database(db));
+}
+
 struct db *store_open_for_writing(const char *path, enum store_use use, int wait_ms)
 {
     int error = create_private(path);
@@ -139,11 +160,13 @@ struct db *store_open_for_writing(const char *path, enum store_use use, int wait
         choose_journal(db, is_on_local_disk(path), !format, wait_ms);
     if (!format)
         schema_create(db);
-    if (use == STORE_CALL && format == 1 && file_size(path) + log_size(path) > QUICK_UPGRADE_BYTES)
-        db_fail(db, SQLITE_BUSY, "it waits for a report to upgrade it");
     /* Another release may have created the tables since the first look. */
-    if (format != SCHEMA_FORMAT)
-        upgrade_database(db);
+    if (format != SCHEMA_FORMAT && schema_format(db, "main") != SCHEMA_FORMAT)
+        upgrade_in_place(db, path, use);
+    if (format != SCHEMA_FORMAT && use != STORE_SINGLE)
+        damage_note_home(db);
+    if (use == STORE_SHARED)
+        damage_check_copy(db);
     return db;
 }
 
@@ -166,9 +189,21 @@ static const char *read_only(const char *path)
                : path;
 }
 
+bool store_is_database(const char *path)
+{
+    static const char start[] = "SQLite format 3";
+    return text_equal(file_read(path, sizeof start).data, start);
+}
+
 bool store_is_writable(const char *path)
 {
     return access(path, W_OK) == 0 && access(path_folder(path), W_OK) == 0;
+}
+
+struct db *store_open_unchanging(const char *path)
+{
+    return db_open(log_size(path) > 0 ? path : unchanging(path), SQLITE_OPEN_READONLY,
+                   STORE_READER_WAIT_MS);
 }
 
 struct db *store_open_as_it_is(const char *path)
@@ -194,8 +229,9 @@ struct db *store_upgraded_copy(struct db *db)
 {
     if (db->error)
         return db;
+    bool is_own = is_usual_database(db);
     struct db *copy = db_copy(db);
     schema_create(copy);
-    upgrade_database(copy);
+    upgrade_database(copy, is_own);
     return copy;
 }

@@ -3,8 +3,10 @@
 #include "store/keys.h"
 #include "store/mask.sql.h"
 
-void mask_for_good(struct db *db)
+void mask_for_export(struct db *db, bool masks)
 {
+    db_run(db, "DELETE FROM home; DELETE FROM pruned");
     keys_add_functions(db);
-    db_run(db, sql_rewrite);
+    if (masks)
+        db_run(db, sql_rewrite);
 }

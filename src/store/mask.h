@@ -3,5 +3,6 @@
 
 #include "store/db.h"
 
-/* Rewrites the rows themselves. Until a VACUUM, free pages still hold the secrets. */
-void mask_for_good(struct db *db);
+/* Drops what holds only for this file, and with `masks` rewrites the rows that hold secrets. Until
+ * a VACUUM, free pages still hold them. */
+void mask_for_export(struct db *db, bool masks);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "store/damage.h"
 #include "store/format.h"
 #include "store/keys.h"
 #include "store/merge.sql.h"
@@ -81,13 +82,27 @@ static void merge_attached(struct db *db)
     db_run(db, "COMMIT");
 }
 
+/* This must run after an error as well. */
+static void detach(struct db *db)
+{
+    sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(db->handle, "DETACH other", NULL, NULL, NULL);
+}
+
 void store_merge(struct db *db, const char *path)
 {
     if (!db->error && attach(db, path))
         merge_attached(db);
-    /* These two must run after an error as well. */
-    sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-    sqlite3_exec(db->handle, "DETACH other", NULL, NULL, NULL);
+    detach(db);
+}
+
+void store_merge_open(struct db *db, struct db *source)
+{
+    if (source->error)
+        db_fail(db, source->error_code, source->error);
+    attach_copy(db, source);
+    merge_attached(db);
+    detach(db);
 }
 
 struct db *store_open_for_merging(const char *path)
@@ -95,6 +110,7 @@ struct db *store_open_for_merging(const char *path)
     struct db *db = store_open_for_writing(path, STORE_SHARED, STORE_READER_WAIT_MS);
     /* The indexes on units are written in no order. */
     db_run(db, "PRAGMA cache_size = -65536");
+    damage_note_home(db);
     return db;
 }
 
@@ -107,29 +123,17 @@ struct store_totals store_count(struct db *db)
     return totals;
 }
 
-static const char *find_damage(struct db *db)
+struct db *store_check_input(const char *path)
 {
-    int format = schema_format(db, "main");
-    if (!format)
-        return "it holds no tables";
-    const char *verdict = db_value(db, "PRAGMA integrity_check(1)", NO_VALUES).text;
-    if (!text_equal(verdict, "ok"))
-        return text_format("it is damaged (%s)",
-                           text_replace(verdict ? verdict : "", "*** in database main ***\n", ""));
-    bool is_whole = format == SCHEMA_FORMAT ? schema_is_whole(db) : upgrade_is_possible(db);
-    const char *missing =
-        is_whole ? db_value(db, sql_missing_parts, NO_VALUES).text : "its tables were altered";
-    return missing ? text_format("it is damaged (%s)", missing) : NULL;
-}
-
-const char *store_why_unmergeable(const char *path)
-{
-    if (file_size(path) <= 0)
-        return !file_exists(path)    ? "there is no such file"
-               : file_size(path) < 0 ? "it is not a regular file"
-                                     : "it is empty";
-    struct db *db = store_open_as_it_is(path);
-    const char *damage = find_damage(db);
+    struct db *db =
+        file_size(path) > 0 ? store_open_as_it_is(path) : db_open("", SQLITE_OPEN_READWRITE, 0);
+    if (!file_exists(path))
+        db_fail(db, SQLITE_CANTOPEN, "there is no such file");
+    else if (file_size(path) <= 0)
+        db_fail(db, SQLITE_CANTOPEN, file_size(path) ? "it is not a regular file" : "it is empty");
+    else if (!schema_format(db, "main"))
+        db_fail(db, SQLITE_FORMAT, "it holds no tables");
+    damage_check(db);
     db_close(db);
-    return db->error ? db->error : damage;
+    return db;
 }

@@ -12,6 +12,9 @@ struct db *store_open_for_merging(const char *path);
  * Two calls are the same if their recorded id, build, host, start and targets agree. Others that
  * share an id both get a new one. */
 void store_merge(struct db *db, const char *path);
+/* The same for an open database of this release's format. */
+void store_merge_open(struct db *db, struct db *source);
 struct store_totals store_count(struct db *db);
-/* Reads the whole file. NULL if it is a sound database of ours. */
-const char *store_why_unmergeable(const char *path);
+/* Reads the whole file. The result is closed, and has an error unless the file is a sound database
+ * of ours. */
+struct db *store_check_input(const char *path);

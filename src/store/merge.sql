@@ -6,10 +6,10 @@ CREATE TEMP TABLE build_before AS SELECT * FROM main.build WHERE id IN (SELECT i
 CREATE TEMP TABLE run_before AS SELECT * FROM main.run WHERE build_id IN (SELECT id FROM other.build);
 INSERT INTO main.build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs,
     root, git_commit, git_branch, ci, cores, memory_bytes, series_name, leader, pull_request,
-    git_base_branch, git_merge_base, tracked_id, missing_id, folder)
+    git_base_branch, git_merge_base, tracked_id, missing_id, folder, project)
 SELECT id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root, git_commit,
        git_branch, ci, cores, memory_bytes, series_name, leader, pull_request, git_base_branch,
-       git_merge_base, tracked_id, missing_id, folder
+       git_merge_base, tracked_id, missing_id, folder, project
 FROM other.build WHERE true
 ON CONFLICT (id) DO UPDATE
 SET started_at = min(started_at, excluded.started_at), ended_at = max(ended_at, excluded.ended_at),
@@ -21,6 +21,7 @@ SET started_at = min(started_at, excluded.started_at), ended_at = max(ended_at, 
     cores = coalesce(max(cores, excluded.cores), cores, excluded.cores),
     memory_bytes = coalesce(max(memory_bytes, excluded.memory_bytes), memory_bytes, excluded.memory_bytes),
     pull_request = coalesce(max(pull_request, excluded.pull_request), pull_request, excluded.pull_request),
+    project = coalesce(min(project, excluded.project), project, excluded.project),
     label = coalesce(min(label, excluded.label), label, excluded.label),
     host = coalesce(min(host, excluded.host), host, excluded.host),
     argv = coalesce(min(argv, excluded.argv), argv, excluded.argv),
@@ -116,8 +117,3 @@ SELECT 1 FROM main.call WHERE id = :id AND first_id IS NULL
 -- name: totals
 SELECT (SELECT count(*) FROM main.build) AS builds, (SELECT count(*) FROM main.call) AS calls
 
--- name: missing_parts
-SELECT 'a call lacks its build' FROM call WHERE build_id NOT IN (SELECT id FROM build)
-UNION ALL SELECT 'a file lacks its call' FROM unit WHERE call_id NOT IN (SELECT id FROM call)
-UNION ALL SELECT 'a file lacks its name' FROM unit WHERE target_id NOT IN (SELECT id FROM target)
-LIMIT 1;

@@ -1,5 +1,6 @@
 #include "store/prune.h"
 
+#include "base/json.h"
 #include "store/prune.sql.h"
 
 /* Shared headers and flags stay, so a share of the calls frees a little less than its share. */
@@ -81,4 +82,10 @@ struct prune_result prune_to(struct db *db, struct prune_limits limits)
 void prune_all_but(struct db *db, const char *build_id)
 {
     delete_builds(db, sql_all_but_one, VALUES(named("id", as_text(build_id))), NULL);
+}
+
+void prune_alike(struct db *db, struct db *example)
+{
+    struct strings ids = db_texts(example, sql_pruned_builds, NO_VALUES);
+    delete_builds(db, sql_listed, VALUES(named("ids", as_text(json_array(&ids)))), NULL);
 }

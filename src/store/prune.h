@@ -28,5 +28,7 @@ struct prune_result {
 /* The limit on bytes never takes the newest build. `db` needs the functions of functions.h. */
 struct prune_result prune_to(struct db *db, struct prune_limits limits);
 void prune_all_but(struct db *db, const char *build_id);
+/* Deletes the builds that were pruned from `example`. */
+void prune_alike(struct db *db, struct db *example);
 /* Of the file, with its log taken in. */
 int64_t prune_size_of(struct db *db);

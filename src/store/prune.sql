@@ -24,6 +24,12 @@ WHERE newer > :share * total AND started_at < (SELECT max(started_at) FROM build
 -- name: all_but_one
 INSERT INTO doomed (id) SELECT id FROM build WHERE id != :id
 
+-- name: pruned_builds
+SELECT build_id FROM pruned WHERE build_id NOT IN (SELECT id FROM build)
+
+-- name: listed
+INSERT INTO doomed (id) SELECT id FROM build WHERE id IN (SELECT value FROM json_each(:ids))
+
 -- name: doomed_builds
 SELECT id, leader, ended_at AS last_record_at,
        (SELECT count(*) FROM run WHERE build_id = build.id) AS runs,
@@ -62,6 +68,7 @@ DELETE FROM call WHERE build_id IN doomed;
 DELETE FROM timing WHERE build_id IN doomed;
 DELETE FROM run WHERE build_id IN doomed;
 DELETE FROM build WHERE id IN doomed;
+INSERT OR IGNORE INTO pruned (build_id) SELECT id FROM doomed;
 -- A lost record may be all that is known of its build.
 DELETE FROM problem
 WHERE build_id IN doomed OR call_id < coalesce((SELECT min(id) FROM call), call_id + 1)

@@ -1,7 +1,9 @@
 #include "store/read.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/quantity.h"
+#include "store/damage.h"
 #include "store/functions.h"
 #include "store/schema.h"
 #include "store/spool.h"
@@ -14,6 +16,7 @@ static struct db *open_file(const char *path)
         file_size(path) > 0 ? store_open_as_it_is(path) : db_open("", SQLITE_OPEN_READWRITE, 0);
     if (file_exists(path) && file_size(path) < 0)
         db_fail(db, SQLITE_CANTOPEN, "it is not a regular file");
+    damage_check_copy(db);
     return db;
 }
 
@@ -60,19 +63,29 @@ struct db *store_open_operand(const char *path)
     return open_unchanged(path, !store_is_writable(path));
 }
 
+const char *store_describe_error(const struct db *db, const char *path)
+{
+    if (db->error_code != SQLITE_CORRUPT)
+        return db->error;
+    return text_format(
+        "it is damaged (%s), as a copy taken during a build can be. To save the records that are "
+        "whole, run 'nvcc-trace merge --salvage --db saved.db %s', and put saved.db in its place",
+        db->error, text_shell_word(path_shown(path)));
+}
+
 const char *store_explain_error(const struct db *db, const char *path)
 {
     const char *advice = "";
     if (db->error_code == SQLITE_NOTADB && !file_same(path, store_default_path()))
         advice = "; name a database that nvcc-trace wrote";
-    else if (db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB)
+    else if (db->error_code == SQLITE_NOTADB)
         advice = "; move it away, and the next command starts a new one";
     else if (db->error_code == SQLITE_FORMAT)
         advice = "; upgrade nvcc-trace, or name another file in NVCC_TRACE_DB";
     else if (db->error_code == SQLITE_BUSY)
         advice = "; try again when the program that holds it has finished";
     size_t waiting = spool_list(path).count;
-    return text_format("cannot read %s: %s%s%s", path, db->error, advice,
+    return text_format("cannot read %s: %s%s%s", path, store_describe_error(db, path), advice,
                        waiting ? text_format(" (%s set aside meanwhile)",
                                              quantity_of((long long)waiting, "record"))
                                : "");

@@ -17,7 +17,7 @@ struct build {
     bool has_work;
     int exit_status, jobs, cores;
     int64_t memory_bytes;
-    const char *series_name, *leader, *pull_request, *git_base_branch, *git_merge_base;
+    const char *project, *series_name, *leader, *pull_request, *git_base_branch, *git_merge_base;
     const char *tracked_sources, *missing_sources; /* paths in the project, one to a line */
 };
 

@@ -35,6 +35,12 @@ void schema_create(struct db *db)
     db_run(db, "COMMIT");
 }
 
+void schema_set_format(struct db *db, int format)
+{
+    db_run(db, text_format("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+                           format));
+}
+
 /* The name and the statement of each object of this type in a new database. */
 static struct table *objects_of_type(struct db *db, const char *type)
 {

@@ -113,3 +113,31 @@ struct value sets_write_headers(struct db *db, const struct header_list *headers
         sets_write_inclusions(db, key, headers, cuda_headers);
     return key;
 }
+
+/* A set's key is the hash of its rows, which shows whether all are there. Sets of format 1 have
+ * keys of another hash, so for those the rows' numbers must do. */
+static void drop_incomplete(struct db *db, const struct set_table *table)
+{
+    struct strings cells = {0};
+    for (const struct field *field = table->fields; field->name; field++)
+        strings_add(&cells, field->name);
+    if (table->text_column)
+        cells.items[0] = text_format("(SELECT text FROM string WHERE id = %s)", table->text_column);
+    bool may_be_old = table->text_column && table != &set_tables[SET_FUNCTION];
+    const char *old_sets = text_format(
+        "SELECT %s_set FROM unit JOIN call ON id = call_id WHERE format = 1", table->name);
+    db_run(db,
+           text_format(
+               "DELETE FROM %s WHERE set_id IN (SELECT set_id FROM %s GROUP BY set_id HAVING "
+               "set_key(%s) != set_id AND (count(%s) != max(n) + 1 OR (set_id IN (%s)) IS NOT 1))",
+               table->name, table->name, strings_join(&cells, ", "), cells.items[0],
+               may_be_old ? old_sets : ""));
+}
+
+void sets_drop_incomplete(struct db *db)
+{
+    keys_add_functions(db);
+    for (size_t i = 0; i < COUNT_OF(set_tables); i++)
+        drop_incomplete(db, &set_tables[i]);
+    db_run(db, sql_forget_missing_sets);
+}

@@ -27,3 +27,6 @@ struct value sets_write_headers(struct db *db, const struct header_list *headers
 /* Derives the rows of `inclusion` for a set of headers that has none yet. */
 void sets_write_inclusions(struct db *db, struct value key, const struct header_list *headers,
                            const char *cuda_headers);
+
+/* For what was saved from a damaged file: deletes each set that lacks a row or a text. */
+void sets_drop_incomplete(struct db *db);

@@ -39,3 +39,16 @@ VALUES (:set_id, :n, :name_id, :arch, :is_kernel, :is_in_callers, :bytes, :diges
 
 -- name: insert_clue
 INSERT INTO clue (set_id, n, kind, subject, detail, bytes) VALUES (:set_id, :n, :kind, :subject, :detail, :bytes)
+
+-- name: forget_missing_sets
+-- An answer can do without these. It cannot without flags and kernels, so those calls go whole.
+DELETE FROM inclusion WHERE set_id NOT IN (SELECT set_id FROM header) OR set_id IN (
+    SELECT set_id FROM inclusion WHERE chain_id NOT IN (SELECT id FROM string));
+UPDATE call SET component_set = NULL WHERE component_set NOT IN (SELECT set_id FROM component);
+UPDATE call SET input_set = NULL WHERE input_set NOT IN (SELECT set_id FROM input);
+UPDATE call SET clue_set = NULL WHERE clue_set NOT IN (SELECT set_id FROM clue);
+UPDATE unit SET header_set = NULL WHERE header_set NOT IN (SELECT set_id FROM header);
+UPDATE unit SET size_set = NULL WHERE size_set NOT IN (SELECT set_id FROM size);
+UPDATE unit SET function_set = NULL WHERE function_set NOT IN (SELECT set_id FROM function);
+UPDATE build SET tracked_id = NULL WHERE tracked_id NOT IN (SELECT id FROM string);
+UPDATE build SET missing_id = NULL WHERE missing_id NOT IN (SELECT id FROM string);

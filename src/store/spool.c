@@ -1,6 +1,7 @@
 #include "store/spool.h"
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/frozen_hash.h"
 #include "base/path.h"
@@ -150,11 +151,19 @@ const char *spool_trouble(const char *path)
             : "that is the limit, so new records are being dropped");
 }
 
+/* A record is written in milliseconds, so a part that is this old is that of a killed call. */
+static bool is_abandoned(const char *file)
+{
+    enum { ABANDONED_SECONDS = 3600 };
+    return text_ends(file, ".part") && clock_unix() - file_modified_at(file) > ABANDONED_SECONDS;
+}
+
 static void list_folder(const char *folder, struct strings *files)
 {
     struct strings names = folder_list(folder);
     FOR_EACH (name, &names)
-        if (text_among(path_suffix(*name), ".db .lost .dropped"))
+        if (text_among(path_suffix(*name), ".db .lost .dropped") ||
+            is_abandoned(path_join(folder, *name)))
             strings_add(files, path_join(folder, *name));
 }
 
@@ -170,36 +179,30 @@ struct strings spool_list(const char *path)
     return files;
 }
 
-static double changed_at(const char *file)
-{
-    struct stat info;
-    return stat(file, &info) == 0
-               ? (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec
-               : 0;
-}
-
 /* The file's name starts with the ids of its call and its build. */
 static void note_loss(struct db *db, const char *file, const char *message)
 {
     struct strings parts = strings_split(path_stem(file), "-");
     const char *build_id = parts.count > 1 ? parts.items[1] : NULL;
     int64_t call_id = strtoll(path_base(file), NULL, 10);
-    store_write_problem(db,
-                        call_id ? call_id : store_call_id(changed_at(file), hash_text(0, build_id)),
-                        build_id, (struct problem){"lost", message});
+    store_write_problem(
+        db, call_id ? call_id : store_call_id(file_modified_at(file), hash_text(0, build_id)),
+        build_id, (struct problem){"lost", message});
 }
 
 static void take_in_file(struct db *db, const char *file)
 {
     if (text_ends(file, ".lost")) {
         note_loss(db, file, "the record was lost: no disk had room for it");
+    } else if (text_ends(file, ".part")) {
+        note_loss(db, file, "the record was lost: its call was killed while it wrote it");
     } else if (text_ends(file, ".dropped")) {
         note_loss(db, file, "records were lost: too many were already waiting for the database");
     } else {
         store_merge(db, file);
         bool is_damage = db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB;
         /* If the file is sound, the database is damaged, and the record waits for a new one. */
-        if (!is_damage || !store_why_unmergeable(file))
+        if (!is_damage || !store_check_input(file)->error)
             return;
         db_forget_error(db);
         note_loss(db, file, "the record was lost: the file it waited in was damaged");

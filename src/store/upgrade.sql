@@ -7,8 +7,9 @@ PRAGMA legacy_alter_table = ON;
 PRAGMA cache_size = -32000;
 BEGIN IMMEDIATE;
 
--- name: set_aside
--- The tables step, problem, timing and program_version stay as they are.
+-- name: drop_views
+DROP VIEW IF EXISTS lasting_failure;
+DROP VIEW IF EXISTS headers;
 DROP VIEW IF EXISTS builds;
 DROP VIEW IF EXISTS calls;
 DROP VIEW IF EXISTS units;
@@ -16,6 +17,18 @@ DROP VIEW IF EXISTS phases;
 DROP VIEW IF EXISTS kernels;
 DROP VIEW IF EXISTS flags;
 DROP VIEW IF EXISTS timings;
+
+-- name: add_columns
+-- This is all that format 2 lacks in the tables that it has.
+ALTER TABLE build ADD COLUMN project TEXT;
+ALTER TABLE call ADD COLUMN seal INTEGER;
+
+-- name: seal_calls
+UPDATE call SET seal = seal_of((SELECT text FROM string WHERE id = compiler_id), (SELECT text FROM string WHERE id = cwd_id),
+    (SELECT text FROM string WHERE id = argv_id), (SELECT text FROM string WHERE id = environment_id));
+
+-- name: set_aside
+-- Of format 1, the tables step, problem, timing and program_version stay as they are.
 ALTER TABLE build RENAME TO old_build;
 ALTER TABLE string RENAME TO old_string;
 ALTER TABLE call RENAME TO old_call;
@@ -112,7 +125,6 @@ DROP TABLE old_target;
 DROP TABLE new_string;
 DROP TABLE new_flags;
 DROP TABLE new_tools;
-PRAGMA user_version = 2;
 
 -- name: header_sets
 SELECT header_set, max(path) AS cuda_headers
@@ -126,8 +138,12 @@ SELECT text AS path, included_by, bytes, digest
 FROM header CROSS JOIN string ON string.id = path_id WHERE set_id = :key ORDER BY n
 
 -- name: altered_table
-WITH expected (name, columns) AS (
-    VALUES ('build', 15), ('string', 2), ('call', 38), ('target', 3), ('unit', 15), ('step', 12),
-           ('flag', 5), ('component', 6), ('input', 6), ('header', 5), ('kernel', 14),
-           ('program_version', 2), ('problem', 4), ('timing', 13))
-SELECT name FROM expected WHERE columns != (SELECT count(*) FROM pragma_table_info(expected.name))
+-- Each table has so many columns in format 1 and in format 2.
+WITH expected (name, in_1, in_2) AS (
+    VALUES ('build', 15, 26), ('string', 2, 2), ('call', 38, 42), ('target', 3, 5), ('unit', 15, 20),
+           ('step', 12, 12), ('flag', 5, 5), ('component', 6, 6), ('input', 6, 7), ('header', 5, 6),
+           ('kernel', 14, 14), ('program_version', 2, 2), ('problem', 4, 4), ('timing', 13, 13),
+           ('run', NULL, 6), ('git_commit', NULL, 2), ('clue', NULL, 6), ('inclusion', NULL, 6),
+           ('size', NULL, 6), ('function', NULL, 8))
+SELECT name FROM expected
+WHERE CASE :format WHEN 1 THEN in_1 ELSE in_2 END != (SELECT count(*) FROM pragma_table_info(expected.name))

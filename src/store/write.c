@@ -5,6 +5,7 @@
 #include "store/fields.h"
 #include "store/keys.h"
 #include "store/schema.h"
+#include "store/seal.h"
 #include "store/sets.h"
 #include "store/write.sql.h"
 
@@ -33,19 +34,21 @@ static void write_build(struct db *db, const struct record *record)
 static void write_call(struct db *db, int64_t id, const struct record *record)
 {
     const struct strings *archs = &record->effective.archs;
-    struct values more =
-        VALUES(named("id", as_count(id)), named("format", as_count(SCHEMA_FORMAT)),
-               named("compiler_id", sets_write_text(db, record->compiler)),
-               named("cwd_id", sets_write_text(db, record->cwd)),
-               named("argv_id", sets_write_text(db, record->argv)),
-               named("environment_id", sets_write_text(db, record->environment)),
-               named("host_id", sets_write_text(db, record->build.host)),
-               named("ci_id", sets_write_text(db, record->build.ci)),
-               named("flag_set", sets_write_flags(db, &record->flags)),
-               named("component_set", SETS_WRITE(db, SET_COMPONENT, &record->components)),
-               named("clue_set", SETS_WRITE(db, SET_CLUE, &record->clues)),
-               named("input_set", SETS_WRITE(db, SET_INPUT, &record->inputs)),
-               named("archs", as_text(archs->count ? json_array(archs) : NULL)));
+    struct values more = VALUES(
+        named("id", as_count(id)),
+        named("seal", as_hash(seal_of((struct sealed_call){record->compiler, record->cwd,
+                                                           record->argv, record->environment}))),
+        named("compiler_id", sets_write_text(db, record->compiler)),
+        named("cwd_id", sets_write_text(db, record->cwd)),
+        named("argv_id", sets_write_text(db, record->argv)),
+        named("environment_id", sets_write_text(db, record->environment)),
+        named("host_id", sets_write_text(db, record->build.host)),
+        named("ci_id", sets_write_text(db, record->build.ci)),
+        named("flag_set", sets_write_flags(db, &record->flags)),
+        named("component_set", SETS_WRITE(db, SET_COMPONENT, &record->components)),
+        named("clue_set", SETS_WRITE(db, SET_CLUE, &record->clues)),
+        named("input_set", SETS_WRITE(db, SET_INPUT, &record->inputs)),
+        named("archs", as_text(archs->count ? json_array(archs) : NULL)));
     more = db_parameters(effective_fields, &record->effective, more);
     db_repeat(db, sql_insert_call, db_parameters(record_fields, record, more));
 }

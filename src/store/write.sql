@@ -1,10 +1,10 @@
 -- name: insert_build
 INSERT INTO build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root,
     git_commit, git_branch, ci, cores, memory_bytes, series_name, leader, pull_request,
-    git_base_branch, git_merge_base, tracked_id, missing_id, folder)
+    git_base_branch, git_merge_base, tracked_id, missing_id, folder, project)
 VALUES (:id, :label, :host, :started_at, :ended_at, :has_work, :exit_status, :argv, :jobs, :root,
         :git_commit, :git_branch, :ci, :cores, :memory_bytes, :series_name, :leader, :pull_request,
-        :git_base_branch, :git_merge_base, :tracked_id, :missing_id, :folder)
+        :git_base_branch, :git_merge_base, :tracked_id, :missing_id, :folder, :project)
 ON CONFLICT (id) DO UPDATE
 SET started_at = min(started_at, :started_at), ended_at = max(ended_at, :ended_at),
     has_work = max(has_work, :has_work),
@@ -12,6 +12,8 @@ SET started_at = min(started_at, :started_at), ended_at = max(ended_at, :ended_a
     -- `run` knows best where the build started, unless a call has found a checkout.
     root = CASE WHEN git_commit IS NULL AND coalesce(:git_commit, :run_id, :exit_status) NOT NULL
                 THEN coalesce(:root, root) ELSE coalesce(root, :root) END,
+    project = CASE WHEN git_commit IS NULL AND coalesce(:git_commit, :run_id) NOT NULL
+                   THEN coalesce(:project, project) ELSE coalesce(project, :project) END,
     label = coalesce(label, :label),
     host = coalesce(host, :host),
     argv = coalesce(argv, :argv),
@@ -53,13 +55,13 @@ INSERT INTO call (id, build_id, kind, driver, compiler_id, toolkit_version, cwd_
     peak_rss_bytes, waited_s, cache, intermediates, configuration, device_debug, lineinfo,
     host_debug, host_opt, ptxas_opt, maxrregcount, fast_math, fast_compile, relocatable, ndebug,
     archs, load, available_bytes, cpu_pressure, memory_pressure, host_id, ci_id, interrupted,
-    format, clue_set)
+    format, clue_set, seal)
 VALUES (:id, :build_id, :kind, :driver, :compiler_id, :toolkit_version, :cwd_id, :argv_id,
         :environment_id, :flag_set, :component_set, :input_set, :exit_status, :started_at, :wall_s,
         :cpu_s, :peak_rss_bytes, :waited_s, :cache, :intermediates, :configuration, :device_debug,
         :lineinfo, :host_debug, :host_opt, :ptxas_opt, :maxrregcount, :fast_math, :fast_compile,
         :relocatable, :ndebug, :archs, :load, :available_bytes, :cpu_pressure, :memory_pressure,
-        :host_id, :ci_id, :interrupted, :format, :clue_set)
+        :host_id, :ci_id, :interrupted, 2, :clue_set, :seal)
 
 -- name: insert_target
 INSERT INTO target (id, source, output, project_source, project_output)

@@ -27,11 +27,8 @@ void digests_hash_sources(struct record *record)
 /* No program can set the time of a change back. One in the future is another machine's clock. */
 static bool changed_since(const char *path, double started_at)
 {
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return true;
-    double changed_at = (double)info.st_ctim.tv_sec + (double)info.st_ctim.tv_nsec / 1e9;
-    return changed_at > started_at && changed_at <= clock_unix();
+    double changed_at = file_changed_at(path);
+    return !changed_at || (changed_at > started_at && changed_at <= clock_unix());
 }
 
 /* Sets the digests of the unit's headers, and returns that of all its text. */

@@ -1,20 +1,15 @@
 #include "trace/rebuild_clues.h"
 
+#include "base/file.h"
+
 #include <sys/stat.h>
 
 enum { NAMED_INPUTS = 8 };
 
-static double modified_at(const char *path)
-{
-    struct stat info;
-    return path && stat(path, &info) == 0
-               ? (double)info.st_mtim.tv_sec + (double)info.st_mtim.tv_nsec / 1e9
-               : 0;
-}
-
 void rebuild_clues_start(struct record *record)
 {
-    record->old_output_at = record->units.count ? modified_at(record->units.items[0].output) : 0;
+    record->old_output_at =
+        record->units.count ? file_modified_at(record->units.items[0].output) : 0;
 }
 
 void rebuild_clues_collect(struct record *record)
@@ -26,10 +21,10 @@ void rebuild_clues_collect(struct record *record)
         then >= record->started_at)
         return;
     clue_add(&record->clues, CLUE_HAD_OUTPUT, "output", NULL);
-    if (modified_at(unit->source) > then)
+    if (file_modified_at(unit->source) > then)
         clue_add(&record->clues, CLUE_NEWER, "source", NULL);
     size_t named = 0;
     FOR_EACH (header, &unit->headers)
-        if (header->digest && modified_at(header->path) > then && named++ < NAMED_INPUTS)
+        if (header->digest && file_modified_at(header->path) > then && named++ < NAMED_INPUTS)
             clue_add(&record->clues, CLUE_NEWER, header->path, NULL);
 }

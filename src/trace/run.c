@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "shims/loadable.h"
+#include "store/damage.h"
 #include "store/format.h"
 #include "store/spool.h"
 #include "trace/build.h"
@@ -57,6 +58,9 @@ static void save_end(struct record *record, const char *database, const struct c
     struct db *db = spool_open_main(database);
     if (watch)
         unseen_collect(watch, db, record);
+    /* The build is over, so there is time to check a copy, and later readers need not. */
+    damage_check_copy(db);
+    damage_note_home(db);
     build_describe_end(&record->build, db);
     spool_save(db, database, record);
 }

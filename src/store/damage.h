@@ -1,0 +1,23 @@
+/* Tells whether a database is sound, and saves what a damaged one still holds.
+ *
+ * SQLite keeps a file sound where it lies, but a copy that was taken during a write is a mix of
+ * old and new pages. So a database notes the file that it was last known to be sound in, its home.
+ * A copy is another file, and is checked before it is believed. */
+#pragma once
+
+#include "store/db.h"
+
+/* Reads all of `db`, which may be of any format, and fails it if it is damaged. */
+void damage_check(struct db *db);
+/* The same, unless `db` is open on its home. */
+void damage_check_copy(struct db *db);
+/* Makes the file of `db`, which must be sound, its home. */
+void damage_note_home(struct db *db);
+
+struct salvage {
+    struct db *db;      /* temporary and sound; it has an error if nothing could be read */
+    int64_t lost_calls; /* of which only a part was left */
+};
+
+/* Every call of the file that can still be read whole. The file stays as it is. */
+struct salvage damage_salvage(const char *path);
