@@ -14,19 +14,22 @@ SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_EXACT
 SUITES = $(filter-out quick,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.bats))))))
 TOOL = $(BUILD)/nvcc-trace
 PROBE = $(BUILD)/libnvcc-trace-probe.so
+SHIELD = $(BUILD)/libnvcc-trace-shield.so
 LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c) $(addprefix shims/,programs.c loadable.c notes.c surroundings.c))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 WHOLE_FILES = yaml html css js txt man bash zsh fish cmake
 EMBEDDED = $(patsubst %,$(BUILD)/%.h,$(wildcard $(addprefix src/*/*.,sql $(WHOLE_FILES)))) $(BUILD)/src/schema.sql.h
 
-all: $(TOOL) $(PROBE)
+all: $(TOOL) $(PROBE) $(SHIELD)
 
 $(TOOL): $(BUILD)/src/main.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-# The probe enters other people's programs, so a sanitizer's runtime must stay out of it.
-# With fewer segments it loads faster.
-$(PROBE): $(wildcard shims/*.[ch]) | $(BUILD)/checked
+# These enter other people's programs, so a sanitizer's runtime must stay out of them.
+# With fewer segments they load faster.
+$(PROBE): $(filter-out shims/shield.c,$(wildcard shims/*.[ch]))
+$(SHIELD): shims/shield.c shims/shield.h shims/symbols.c shims/programs.c
+$(PROBE) $(SHIELD): | $(BUILD)/checked
 	$(filter-out -fsanitize=% --coverage,$(COMPILE) $(LDFLAGS)) -shared -fPIC -fvisibility=hidden \
 		-Wl,-z,noseparate-code -o $@.new $(filter %.c,$^)
 	@mv $@.new $@

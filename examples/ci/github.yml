@@ -50,15 +50,24 @@ jobs:
           key: nvcc-trace/${{ matrix.series }}/${{ env.NVCC_TRACE_BUILD }}
           restore-keys: nvcc-trace/${{ matrix.series }}/
       - name: Restore the history
+        id: restore
         run: |
-          if [ -f .ci-cache/history.db ] && nvcc-trace merge .ci-cache/history.db; then
-            echo BASELINE=main >>"$GITHUB_ENV"
-          else
-            rm -rf .ci-cache
-          fi
           mkdir -p .ci-cache public
+          if [ ! -f .ci-cache/history.db ]; then
+            echo CCACHE_RECACHE=1 >>"$GITHUB_ENV"
+          elif nvcc-trace merge .ci-cache/history.db; then
+            echo BASELINE=main >>"$GITHUB_ENV"
+          elif nvcc-trace merge --salvage .ci-cache/history.db; then
+            echo "::warning::The history was damaged. What it still held was saved, and the file is kept in the cache."
+            mv .ci-cache/history.db ".ci-cache/damaged-$NVCC_TRACE_BUILD.db"
+            printf 'BASELINE=main\nCCACHE_RECACHE=1\n' >>"$GITHUB_ENV"
+          else
+            echo "::error::The history cannot be read, so no regression can be found. It is kept as it is."
+            exit 1
+          fi
 
       - name: Build
+        if: ${{ !cancelled() }}
         run: CCACHE_DIR=$PWD/.ci-cache/ccache nvcc-trace make -j"$(nproc)" NVCC="ccache nvcc"
 
       # All that follows runs after a failed build too.
@@ -94,7 +103,8 @@ jobs:
       # Before the check, so that a slowdown accepted into main becomes the next baseline.
       - name: Keep the history
         id: history
-        if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
+        # Jobs for comments and other events run on main too, whatever code they check out.
+        if: ${{ !cancelled() && steps.restore.outcome == 'success' && github.ref == 'refs/heads/main' && contains(fromJSON('["push", "schedule"]'), github.event_name) }}
         run: |
           nvcc-trace prune --older-than 2y --max-size 200MB
           nvcc-trace export --format sqlite --output .ci-cache/history.db
@@ -107,28 +117,3 @@ jobs:
       - name: Check against the main branch
         if: ${{ !cancelled() }}
         run: nvcc-trace check ${BASELINE:+--baseline "$BASELINE"} --format github
-
-  pages:
-    needs: build
-    if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
-    runs-on: ubuntu-24.04
-    permissions:
-      pages: write
-      id-token: write
-    environment: github-pages
-    steps:
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: build-times-*
-          merge-multiple: true
-          path: public
-      - name: List the pages
-        run: |
-          cd public
-          test -n "$(ls)"
-          for page in *.html; do echo "<p><a href=\"$page\">${page%.html}</a>"; done >../index.html
-          mv ../index.html .
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: public
-      - uses: actions/deploy-pages@v4

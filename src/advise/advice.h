@@ -53,6 +53,7 @@ struct advice {
 };
 
 struct advisor {
+    struct consent consent;
     const struct schedule *schedule;
     struct resources setup; /* of the build that each change is compared with */
     double memory_bytes;

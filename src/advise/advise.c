@@ -144,6 +144,7 @@ const char *advise_report(struct document *document, const struct schedule *sche
     struct estimate replay =
         simulate(schedule, (struct resources){.cores = schedule->cores, .jobs = schedule->jobs});
     struct advisor advisor = {
+        .consent = request.consent,
         .schedule = schedule,
         .memory_bytes = request.memory_bytes,
         .gpu_arch = request.gpu_arch,

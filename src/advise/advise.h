@@ -4,11 +4,13 @@
 #include "advise/simulate.h"
 #include "base/document.h"
 #include "experiment/scratch_build.h"
+#include "experiment/trust.h"
 
 struct advise_request {
     int cores, gpu_arch;
     int jobs, threads; /* 0 for those of the recorded build */
     double memory_bytes;
+    struct consent consent;
     const char *folder; /* for the files of the changes; may be NULL */
     double budget_s;    /* for trying them; 0 if they are not to be tried */
     int at_once;

@@ -112,7 +112,7 @@ void advise_on_inlining(struct advisor *advisor, double budget_s, progress_funct
     const struct measurement *compile = schedule_unit(advisor->schedule, unit);
     double code_s = schedule_code_making(advisor->schedule, unit).wall_s;
     if (code_s < of_the_build * advisor->now.wall_s || compile->usage.wall_s > budget_s ||
-        replay_prepare(&replay, compile))
+        replay_prepare(&replay, compile, &advisor->consent))
         return;
     progress("Compiling %s with line information", measurement_name(compile));
     struct blame blame = profile_take(&replay).blame;

@@ -39,16 +39,22 @@ static bool is_for_this_build(const struct advisor *advisor, const struct advice
            !(uses_cmake(advisor) && text_equal(file->name, "unity.txt"));
 }
 
+static bool write_into(const char *folder, const char *name, const char *text)
+{
+    return (file_is_folder(folder) || folder_claim(folder)) &&
+           file_write(path_join(folder, name), text);
+}
+
 const char *listing_write_files(const struct advisor *advisor, const char *folder)
 {
     FOR_EACH (advice, &advisor->advice) {
         const char *patch = advice->why_dropped ? NULL : patch_name(advisor, advice);
-        if (patch && !file_write(path_join(folder, patch),
+        if (patch && !write_into(folder, patch,
                                  overlay_patch(&advice->edits, advisor->schedule->build->root)))
             return path_join(folder, patch);
         FOR_EACH (file, &advice->written)
             if (!advice->why_dropped && is_for_this_build(advisor, file) &&
-                !file_write(path_join(folder, file->name), file->text))
+                !write_into(folder, file->name, file->text))
                 return path_join(folder, file->name);
     }
     return NULL;

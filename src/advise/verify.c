@@ -146,7 +146,7 @@ static void run_planned(struct verifier *verifier)
     FOR_EACH (planned, &verifier->planned) {
         struct replay replay;
         const struct measurement *unit = schedule_unit(verifier->advisor->schedule, planned->unit);
-        const char *error = replay_prepare(&replay, unit);
+        const char *error = replay_prepare(&replay, unit, &verifier->advisor->consent);
         planned->attempt->result = (struct job_result){JOB_OUT_OF_TIME, 0, error};
         if (error)
             continue;

@@ -1,22 +1,32 @@
 #include "base/secrets.h"
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #define BLANKS " \t\r\n"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define TOKEN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 /* A name is a secret's if one of its words is among these, or ends in one of the endings. */
-#define WORDS "key pass pwd pw pat auth authorization dsn cookie salt sig signature"
+#define WORDS "key pw pat pin otp jwt auth authorization dsn cookie salt sig signature"
 #define ENDINGS                                                                               \
     "token secret password passwd passphrase credential webhook apikey accesskey privatekey " \
-    "secretkey licensekey dbpass"
-/* After such a word, these make it a kernel's setting, as in KEY_TYPE. */
-#define MEASURES "type t size bits bytes len length count num dim width"
+    "secretkey licensekey pass pwd"
+/* With one of these words it names a setting instead, as KEY_TYPE and MAX_TOKENS do. */
+#define MEASURES "type t size bits bytes len length count num dim width max min per"
+#define BOOLEANS "on off true false yes no 0 1"
+/* With numbers and booleans, these are the plainly harmless values. */
+#define HARMLESS_WORDS                                                                           \
+    "bool char short int long unsigned float double half __half size_t int8_t int16_t int32_t "  \
+    "int64_t uint8_t uint16_t uint32_t uint64_t release debug relwithdebinfo minsizerel native " \
+    "all"
 #define TOKEN_PREFIXES                                                                            \
     "ghp_* gho_* ghu_* ghs_* ghr_* github_pat_* glpat-* glcbt-* xoxb-* xoxp-* hf_* sk-* nvapi-* " \
     "AKIA* ASIA* AIza* eyJ* glrt-* gldt-* dckr_pat_* pypi-Ag* sk_live_*"
@@ -32,7 +42,7 @@ static const struct program {
     {"redis-cli", "-a"},
 };
 
-enum { SHORTEST_TOKEN = 20, LONGEST_SETTING = 5 };
+enum { SHORTEST_TOKEN = 20, MOST_HARMLESS_DIGITS = 10, FINGERPRINT_DIGITS = 2 };
 
 /* "-DGitHubToken" gives git, hub, token. */
 static struct strings words_of_name(const char *name, size_t length)
@@ -63,20 +73,42 @@ static bool is_secret(const char *name, size_t length, const char *value)
 {
     struct strings words = words_of_name(name, length);
     const char *plain = text_lower(text_copy_n(value, strcspn(value, BLANKS)));
-    bool is_number =
-        *plain && strlen(plain) <= LONGEST_SETTING && !plain[strspn(plain, "0123456789")];
-    if (text_among(plain, "on off true false yes no 0 1") ||
-        (text_starts(name, "PWD=") && *value == '/'))
+    if (text_among(plain, BOOLEANS))
         return false;
+    bool names_secret = false;
     FOR_EACH (word, &words) {
-        if (text_among(word[1], MEASURES) ||
-            !(text_among(*word, WORDS) || has_secret_ending(*word)))
-            continue;
-        /* MAX_TOKENS=2048 and NUM_PASS=3 are settings, and PASSWORD=2048 is not. */
-        if (!is_number || text_among(*word, "passw* secret*"))
-            return true;
+        if (text_among(*word, MEASURES))
+            return false;
+        names_secret |= text_among(*word, WORDS) || has_secret_ending(*word);
     }
-    return false;
+    return names_secret;
+}
+
+/* A longer one could be an account or a card. */
+static bool is_short_number(const char *text)
+{
+    char *end;
+    (void)strtod(text, &end);
+    return end > text && end - text <= MOST_HARMLESS_DIGITS && !end[strspn(end, "ulf")];
+}
+
+static bool is_harmless(const char *value)
+{
+    struct strings parts = strings_split(text_lower(value), "\\\"'()");
+    if (parts.count != 1)
+        return !parts.count;
+    const char *bare = parts.items[0], *arch = text_after(bare, "sm_");
+    return text_among(bare, BOOLEANS " " HARMLESS_WORDS) || is_short_number(arch ? arch : bare);
+}
+
+/* A hidden value keeps one byte of its hash. That shows a change 255 times in 256, and is too
+ * little to confirm a guess. */
+static const char *hidden(const char *value)
+{
+    const char *rest = text_after(value, SECRETS_MASK);
+    if (rest && strlen(rest) <= FINGERPRINT_DIGITS && !rest[strspn(rest, "0123456789abcdef")])
+        return value;
+    return text_format(SECRETS_MASK "%02x", (unsigned)(hash_text(0, value) & UINT8_MAX));
 }
 
 /* To the next blank outside quotes. */
@@ -97,6 +129,7 @@ static size_t value_length(const char *value)
 struct text_range {
     const char *start; /* NULL if there is no secret here */
     size_t length;
+    bool is_assigned; /* to a macro or a variable */
 };
 
 /* The user and password of a URL. A password may hold a slash. */
@@ -104,7 +137,7 @@ static struct text_range find_login(const char *rest)
 {
     size_t host = strcspn(rest, "/" BLANKS);
     const char *at = memrchr(rest, '@', memchr(rest, ':', host) ? strcspn(rest, BLANKS) : host);
-    return at ? (struct text_range){rest, (size_t)(at - rest)} : (struct text_range){0};
+    return at ? (struct text_range){rest, (size_t)(at - rest), false} : (struct text_range){0};
 }
 
 /* With no blank after its colon, a header could be token.cu:12 or key::type but for its name. */
@@ -123,7 +156,7 @@ static const char *value_after(const char *name, const char *after)
     sign += strspn(sign, "\\\"'");
     if (text_starts(sign, " = ") || text_starts(sign, " := "))
         return strchr(sign, '=') + 2;
-    const char *equals = *sign == ':' ? sign + 1 + strspn(sign + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    const char *equals = *sign == ':' ? sign + 1 + strspn(sign + 1, CAPITALS)
                                       : sign + (*sign == '+' || *sign == '?');
     if (*equals == '=')
         return equals + 1;
@@ -137,7 +170,7 @@ static struct text_range find_secret(const char *name, size_t length)
 {
     const char *after = name + length, *value = value_after(name, after);
     if (length >= SHORTEST_TOKEN && text_among(name, TOKEN_PREFIXES))
-        return (struct text_range){name, strspn(name, TOKEN_CHARACTERS ".")};
+        return (struct text_range){name, strspn(name, TOKEN_CHARACTERS "."), false};
     if (text_starts(after, "://"))
         return find_login(after + 3);
     if (strncasecmp(name, "Bearer ", strlen("Bearer ")) == 0)
@@ -147,7 +180,43 @@ static struct text_range find_secret(const char *name, size_t length)
     /* These headers have several words. */
     bool is_long = strncasecmp(name, "Authorization:", strlen("Authorization:")) == 0 ||
                    strncasecmp(name, "Cookie:", strlen("Cookie:")) == 0;
-    return (struct text_range){value, is_long ? strcspn(value, "\"'\n") : value_length(value)};
+    return (struct text_range){value, is_long ? strcspn(value, "\"'\n") : value_length(value),
+                               false};
+}
+
+/* The name of a macro follows -D or --define-macro, and that of a variable is in capitals. */
+static bool names_value(const char *text, const char *name, size_t length)
+{
+    const char *before = name;
+    while (before > text && strchr(BLANKS "=,\"'", before[-1]))
+        before--;
+    size_t near = MIN((size_t)(before - text), strlen("--define-macro"));
+    const char *earlier = text_copy_n(before - near, near);
+    if (text_starts(name, "-D") || text_ends(earlier, "-D") || text_ends(earlier, "--define-macro"))
+        return true;
+    return isupper((unsigned char)*name) && strspn(name, CAPITALS "0123456789_") == length;
+}
+
+/* The value that is given to the macro or the variable at `name`. A word that is one argument has
+ * one value, blanks and all. */
+static struct text_range find_assigned(const char *text, const char *name, size_t length,
+                                       bool is_word)
+{
+    const char *value = value_after(name, name + length);
+    if (!value || !memchr(name, '=', (size_t)(value - name)) || text_starts(name, "--") ||
+        !names_value(text, name, length))
+        return (struct text_range){0};
+    size_t size =
+        is_word && !memchr(text, ' ', (size_t)(value - text)) ? strlen(value) : value_length(value);
+    /* CFLAGS=-DX=1 holds more options, and so does -Xcompiler=-DX=1,-O2. Each is looked at in turn.
+     */
+    bool holds_options =
+        value[strspn(value, "\"'")] == '-' && strcasestr(text_copy_n(name, length), "FLAGS");
+    const char *next = strstr(value, ",-");
+    const char *own = text_copy_n(value, next ? MIN((size_t)(next - value), size) : size);
+    if (!is_secret(name, length, value) && (holds_options || is_harmless(own)))
+        return (struct text_range){0};
+    return (struct text_range){value, size, true};
 }
 
 /* The 1000:1000 of `docker run -u` and the std::f of a linker's -u are no logins. */
@@ -178,7 +247,7 @@ static struct text_range find_in_option(const char *name, size_t length,
     else if ((*after == ' ' || *after == '=') &&
              takes_secret(text_copy_n(name, length), after + 1, program))
         value = after + 1;
-    return value ? (struct text_range){value, value_length(value)} : (struct text_range){0};
+    return value ? (struct text_range){value, value_length(value), false} : (struct text_range){0};
 }
 
 /* Follows which of `programs` the words at hand belong to. */
@@ -194,34 +263,39 @@ static void follow_program(const char *at, size_t length, const struct program *
             *program = &programs[i];
 }
 
-static const char *mask_text(const char *text, const struct program **program)
+static const char *mask_text(const char *text, bool is_word, const struct program **program)
 {
     struct buffer masked = {0};
     const char *copied = text;
     for (const char *at = text; *at;) {
         size_t length = strspn(at, TOKEN_CHARACTERS);
-        struct text_range secret = length ? find_secret(at, length) : (struct text_range){0};
+        struct text_range secret =
+            length ? find_assigned(text, at, length, is_word) : (struct text_range){0};
+        if (!secret.start && length)
+            secret = find_secret(at, length);
         if (!secret.start && length > 1 && *at == '-')
             secret = find_in_option(at, length, *program);
         follow_program(at, length, program);
         at += length ? length : 1;
         if (!secret.start || !*secret.start)
             continue;
+        if (is_word && secret.start > text && secret.start[-1] == '=' &&
+            !memchr(text, ' ', (size_t)(secret.start - text)))
+            secret.length = strlen(secret.start);
         buffer_add_n(&masked, copied, (size_t)(secret.start - copied));
-        buffer_add(&masked, SECRETS_MASK);
+        buffer_add(&masked, secret.is_assigned ? hidden(text_copy_n(secret.start, secret.length))
+                                               : SECRETS_MASK);
         at = copied = secret.start + secret.length;
     }
     return copied == text ? text : text_format("%s%s", buffer_text(&masked), copied);
 }
 
-/* One argument is one value, blanks and all. */
-static const char *mask_argument(const char *word, const struct program **program)
+static const char *mask_argument(const char *word, const char *previous,
+                                 const struct program **program)
 {
-    const char *masked = mask_text(word, program), *first = strstr(masked, "=" SECRETS_MASK);
-    bool leads = first && !memchr(masked, ' ', (size_t)(first - masked));
-    return leads && first[strlen("=" SECRETS_MASK)]
-               ? text_format("%.*s=" SECRETS_MASK, (int)(first - masked), masked)
-               : masked;
+    if (text_among(previous, "-D --define-macro"))
+        return mask_text(text_format("-D%s", word), true, program) + strlen("-D");
+    return mask_text(word, true, program);
 }
 
 static bool names_next_secret(const char *word, const char *next, const struct program *program)
@@ -244,7 +318,7 @@ static const char *mask_json(const char *json)
         if (!is_list)
             safe = secrets_mask_text(word);
         else if (!names_next_secret(previous, word, program))
-            safe = mask_argument(word, &program);
+            safe = mask_argument(word, previous, &program);
         previous = safe;
         changed |= !text_equal(safe, word);
         buffer_format(&masked, "%c%s",
@@ -260,10 +334,21 @@ const char *secrets_mask(const char *text)
 {
     return text_starts(text, "[\"") || text_starts(text, "{\"")
                ? mask_json(text)
-               : mask_argument(text, &(const struct program *){NULL});
+               : mask_text(text, true, &(const struct program *){NULL});
 }
 
 const char *secrets_mask_text(const char *text)
 {
-    return mask_text(text, &(const struct program *){NULL});
+    return mask_text(text, false, &(const struct program *){NULL});
+}
+
+const char *secrets_mask_echo(const char *text, const char *flag)
+{
+    const char *masked = secrets_mask(flag), *mask = strstr(masked, SECRETS_MASK);
+    if (!text || !mask || text_equal(masked, flag))
+        return text;
+    struct strings parts = strings_split(flag + (mask - masked), "\\\"'");
+    FOR_EACH (part, &parts)
+        text = text_replace(text, *part, SECRETS_MASK);
+    return text;
 }

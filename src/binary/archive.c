@@ -29,8 +29,16 @@ static const char *long_name(struct bytes names, size_t offset)
 static struct archive_member member_named(const struct archive *archive, const char *field,
                                           struct bytes contents)
 {
+    /* BSD's is "#1/LENGTH", and the name then comes before the contents. */
+    if (text_starts(field, "#1/")) {
+        size_t length = MIN(strtoull(text_after(field, "#1/"), NULL, 10), contents.size);
+        return (struct archive_member){text_copy_n(contents.data, strnlen(contents.data, length)),
+                                       {contents.data + length, contents.size - length},
+                                       0};
+    }
     if (field[0] != '/')
-        return (struct archive_member){text_copy_n(field, strcspn(field, "/")), contents, 0};
+        return (struct archive_member){
+            text_copy_n(field, strcspn(field, strchr(field, '/') ? "/" : " ")), contents, 0};
     char *end;
     const char *name = long_name(archive->long_names, strtoull(field + 1, &end, 10));
     return (struct archive_member){name, contents, *end == ':' ? strtoull(end + 1, NULL, 10) : 0};
@@ -59,7 +67,8 @@ bool archive_next(struct archive *archive, struct archive_member *member)
         if (is_table)
             continue;
         *member = member_named(archive, field, contents);
-        return true;
+        if (!text_starts(member->name, "__.SYMDEF"))
+            return true;
     }
     return false;
 }

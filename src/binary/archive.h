@@ -1,4 +1,5 @@
-/* Walks the members of a static library as GNU ar writes it. Any bytes are safe input. */
+/* Walks the members of a static library as GNU's or BSD's ar writes it. Any bytes are safe input.
+ */
 #pragma once
 
 #include "base/text.h"

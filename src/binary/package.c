@@ -91,25 +91,32 @@ static FILE *open_nameless_file(void)
     return fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
 }
 
-/* A large member has many points, which the arena would keep. */
-static void add_point(struct package_reading *walk, struct package_member *member)
+/* libarchive unpacks further than it is asked to, so what comes without a further byte being read
+ * belongs to the last point. A large member has many points, which the arena would keep. */
+static void add_point(struct package_reading *walk, struct package_member *member, size_t unpacked)
 {
-    size_t count = member->point_count++;
-    if (!(count & (count - 1))) {
-        member->points = reallocarray(member->points, 2 * count + 1, sizeof *member->points);
+    size_t place =
+        member->point_count || member->name ? (size_t)walk->api.filter_bytes(walk->archive, -1) : 0;
+    place = MAX(MIN(place, walk->size), walk->reached);
+    bool extends = member->point_count > 1 && place == walk->reached;
+    size_t count = extends ? member->point_count - 1 : member->point_count++;
+    if (!extends && !(count & (count - 1))) {
+        member->points = reallocarray(member->points, 2 * count + 2, sizeof *member->points);
         if (!member->points)
             abort();
     }
-    size_t place = (size_t)walk->api.filter_bytes(walk->archive, -1);
-    place = MAX(MIN(place, walk->size), walk->reached);
     mapping_advance(walk->visitor->mapping, place - walk->reached);
-    member->points[count] = (struct package_point){member->size, walk->reached = place};
+    member->points[count] = (struct package_point){unpacked, walk->reached = place};
 }
 
 /* libarchive counts the bytes of a stored member late, but we know where each of them lies. */
-static void finish_points(struct package_reading *walk, struct package_member *member)
+static void finish_points(struct package_reading *walk, struct package_member *member,
+                          size_t padding)
 {
-    add_point(walk, member);
+    /* The zeros that fill up a tar file pack to next to nothing. */
+    add_point(walk, member, member->size);
+    for (size_t i = 0; !member->name && i < member->point_count; i++)
+        member->points[i].unpacked = MIN(member->points[i].unpacked, member->size - padding);
     size_t start = member->points[0].packed;
     if (walk->reached - start >= member->size) {
         member->points[1] = (struct package_point){member->size, start + member->size};
@@ -122,7 +129,8 @@ static bool unpack_member(struct package_reading *walk, struct package_member *m
 {
     char block[BLOCK_SIZE];
     la_ssize_t got;
-    add_point(walk, member);
+    size_t padding = 0;
+    add_point(walk, member, 0);
     while ((got = walk->api.read_data(walk->archive, block, sizeof block)) > 0) {
         if (!walk->visitor->may_unpack(walk->visitor->context, (size_t)got))
             return false;
@@ -132,11 +140,15 @@ static bool unpack_member(struct package_reading *walk, struct package_member *m
         if (*file && fwrite(block, (size_t)got, 1, *file) != 1)
             return fail_to_write(walk, member->name);
         member->size += (size_t)got;
-        add_point(walk, member);
+        size_t zeros = 0;
+        while (zeros < (size_t)got && !block[(size_t)got - zeros - 1])
+            zeros++;
+        padding = zeros < (size_t)got ? zeros : padding + zeros;
+        add_point(walk, member, member->size);
     }
     if (got < 0 || walk->api.read_data_skip(walk->archive) != ARCHIVE_OK)
         return fail_to_read(walk, member->name);
-    finish_points(walk, member);
+    finish_points(walk, member, padding);
     return true;
 }
 

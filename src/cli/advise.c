@@ -1,11 +1,14 @@
 #include "advise/advise.h"
 
 #include "advise/recorded.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/quantity.h"
+#include "cli/one_file.h"
 #include "cli/reader.h"
 #include "cuda/driver.h"
+#include "experiment/replay.h"
 #include "trace/limits.h"
 
 #include <errno.h>
@@ -26,11 +29,24 @@ static void choose_trials(struct advise_request *request, const struct arguments
         cli_fail("--budget goes with --verify");
     if (verifies && (!quantity_parse_seconds(budget, &request->budget_s) || request->budget_s <= 0))
         cli_fail("--budget needs a time, such as 90s or 10m, not '%s'", budget);
-    if (folder ? !folder_create(folder)
-               : verifies && !(folder = mkdtemp(
-                                   text_format("%s/nvcc-advice-XXXXXX", folder_for_temporaries()))))
+    request->consent = one_file_consent(arguments);
+    if (!verifies && (request->consent.trusts || request->consent.nvcc))
+        cli_fail("--trust and --nvcc go with --verify");
+    FOR_EACH (compile, &schedule->compiles) {
+        const char *refusal = verifies && measurement_is_cuda(compile->unit)
+                                  ? replay_why_untrusted(compile->unit, &request->consent)
+                                  : NULL;
+        if (refusal)
+            cli_fail("cannot compile %s again: %s", measurement_name(compile->unit), refusal);
+    }
+    if (folder && !folder_create(folder))
         cli_fail("cannot create a folder for the advice: %s", strerror(errno));
     request->folder = folder ? path_canonical(folder) : NULL;
+    /* This one is made only when there is a file to put in it. */
+    if (!folder && verifies)
+        request->folder =
+            text_format("%s/nvcc-advice-%08x", path_canonical(folder_for_temporaries()),
+                        (unsigned)hash_number(getpid(), (int64_t)(clock_unix() * 1e6)));
     request->progress = cli_progress;
     double peak_bytes = 1;
     FOR_EACH (compile, &schedule->compiles)
@@ -49,8 +65,6 @@ static int advise(const struct arguments *arguments)
         .threads = arguments_within(arguments, "--threads", 0, 1, MOST_CORES),
         .memory_bytes =
             (double)(is_auto ? limits_memory_bytes() : arguments_bytes(arguments, "--memory", 0))};
-    /* Compiling again takes the real command line, and no part of it is shown. */
-    reader.shows_secrets = arguments_value(arguments, "--verify", NULL);
     reader_open(&reader, arguments);
     const struct recorded_build *build =
         reader_build(&reader, arguments) ? reader.build
@@ -67,9 +81,6 @@ static int advise(const struct arguments *arguments)
     const char *unwritten = advise_report(&reader.document, &schedule, request);
     if (unwritten)
         cli_fail("cannot write %s: %s", unwritten, strerror(errno));
-    /* A folder of our own choice is not left empty. */
-    if (request.folder && !arguments_value(arguments, "--output", NULL))
-        rmdir(request.folder);
     reader_finish(&reader);
     return EXIT_SUCCESS;
 }
@@ -89,6 +100,8 @@ const struct cli_command command_advise = {
             {"--memory", "SIZE", "plan for this much memory; by default this machine's"},
             {"--jobs", "N", "compare with a build at -j N; by default as recorded"},
             {"--threads", "N", "compare with a build at nvcc --threads N; by default as recorded"},
+            OPTION_TRUST,
+            OPTION_NVCC,
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FORMAT,

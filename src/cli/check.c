@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
 #include "cli/sides.h"
@@ -18,17 +19,17 @@ static size_t count_sources(const struct scope *scope)
 /* A gate that saw nothing has shown nothing, whatever --fail-on says. */
 static void add_nothing_recorded(struct table *findings, const struct reader *reader)
 {
-    const char *scope = reader->scope->description;
+    const char *scope = reader->scope->description ? reader->scope->description : path_cwd();
     bool has_sources = count_sources(reader->scope);
     const char *evidence =
-        has_sources ? "every compile failed, came from a cache or ran unseen"
-                    : text_format("%s holds no compile%s%s%s", reader->path,
-                                  reader->scope->targets.count ? ", only links," : " or link",
-                                  scope ? " for " : "", scope ? scope : "");
+        has_sources
+            ? "every compile failed, came from a cache or ran unseen"
+            : text_format("%s holds no compile%s for %s", reader->path,
+                          reader->scope->targets.count ? ", only links," : " or link", scope);
     const char *fix =
         has_sources ? "keep the database along with the cache, or build once without the cache"
                     : "build with 'nvcc-trace make' or 'nvcc-trace run -- COMMAND' first, with the "
-                      "same NVCC_TRACE_DB";
+                      "same NVCC_TRACE_DB; --build names a build of elsewhere";
     table_add(findings,
               VALUES(as_text("nothing-recorded"), as_text("error"),
                      as_text("nothing was recorded that could be checked"), as_text(evidence),
@@ -77,8 +78,8 @@ static const char *describe_doubts(const struct doubts *doubts, const struct rec
     if (build && build->outcome >= BUILD_FAILED)
         buffer_add(&text, build->outcome == BUILD_FAILED ? "; the build failed"
                                                          : "; the build was interrupted");
-    else if (build && build->has_unended_run)
-        buffer_add(&text, "; the build's run never ended");
+    else if (build && build_is_unfinished(build))
+        buffer_add(&text, "; the build did not finish");
     if (doubts->unjudged)
         buffer_format(&text, "; %s not judged in full",
                       quantity_of((long long)doubts->unjudged, "file"));
@@ -94,12 +95,15 @@ static const char *describe_doubts(const struct doubts *doubts, const struct rec
 
 static const char *result_word(bool fails, const struct recorded_build *build)
 {
-    return fails ? "failed" : build && build->outcome >= BUILD_FAILED ? "waived" : "passed";
+    if (fails)
+        return "failed";
+    return build && build_is_unfinished(build) ? "waived" : "passed";
 }
 
 static int check(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, FINDINGS_FORMATS);
+    reader.judges = true;
     struct config config = reader_config(&reader, true);
     const char *fail_on =
         arguments_choice(arguments, "--fail-on", CONFIG_SEVERITIES, config.fail_on.value);
@@ -113,7 +117,7 @@ static int check(const struct arguments *arguments)
     document_lead(&reader.document, "Check");
     reader_lead_with_failure(&reader);
     struct doubts doubts = {.problems = outputs ? reader_describe_scope(&reader) : 0};
-    if (outputs && build && build->outcome == BUILD_UNKNOWN && !build->has_unended_run)
+    if (outputs && build && build->outcome == BUILD_UNKNOWN && !build_is_unfinished(build))
         document_say(&reader.document,
                      "Nobody saw the build end, so this judges what was recorded.");
     doubts.unjudged = gaps_report_unjudged(&reader.document, reader.scope);
@@ -130,7 +134,7 @@ static int check(const struct arguments *arguments)
         quantity_of((long long)outputs, "output"), describe_doubts(&doubts, build), fail_on);
     document_add_object(
         &reader.document, "summary",
-        table_of(VALUES(named("result", as_text(fails ? "failed" : "passed")),
+        table_of(VALUES(named("result", as_text(result_word(fails, build))),
                         named("fail_on", as_text(fail_on)),
                         named("outputs", as_count((int64_t)outputs)),
                         named("covers", as_text(reader.scope->description)),

@@ -9,14 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int write_starter(void)
+static int write_starter(struct reader *reader)
 {
     FILE *file = fopen(CONFIG_FILE, "wx");
     if (!file && errno == EEXIST)
         cli_fail(CONFIG_FILE " exists already, and was left as it is");
     if (!file || fputs(starter_yaml, file) < 0 || fclose(file) != 0)
         cli_fail("cannot write " CONFIG_FILE ": %s", strerror(errno));
-    puts("Wrote " CONFIG_FILE ". Uncomment the rules that you want.");
+    struct table *written = table_of(VALUES(named("path", as_text(path_absolute(CONFIG_FILE)))));
+    document_say(&reader->document, "Wrote " CONFIG_FILE ". Uncomment the rules that you want.");
+    document_add_object(&reader->document, "written", written);
+    reader->document.main_table = written;
+    reader_finish(reader);
     return EXIT_SUCCESS;
 }
 
@@ -92,7 +96,7 @@ static int config(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     if (arguments_value(arguments, "--init", NULL))
-        return write_starter();
+        return write_starter(&reader);
     struct config loaded = reader_config(&reader, true);
     if (loaded.files.count)
         document_lead(&reader.document, "Read from %s", strings_join(&loaded.files, ", then "));

@@ -1,5 +1,6 @@
 #include "compare/diff.h"
 
+#include "cli/one_file.h"
 #include "cli/sides.h"
 #include "experiment/sass.h"
 #include "report/outcome.h"
@@ -9,8 +10,10 @@
 enum { USUAL_ROWS = 10 };
 
 static void compare_instructions(struct reader *reader, const struct comparison *comparison,
-                                 const char *kernel, int64_t limit)
+                                 const struct arguments *arguments, int64_t limit)
 {
+    const char *kernel = arguments_value(arguments, "--sass", NULL);
+    struct consent consent = one_file_consent(arguments);
     FOR_EACH (pair, &comparison->pairs) {
         if (!kernels_record_of(&pair->old) || !kernels_record_of(&pair->new))
             continue;
@@ -18,7 +21,7 @@ static void compare_instructions(struct reader *reader, const struct comparison 
             sass_choose(kernels_record_of(&pair->old), kernels_record_of(&pair->new), kernel);
         if (!choice.name)
             continue;
-        const char *error = sass_report(&reader->document, &choice, limit, cli_progress);
+        const char *error = sass_report(&reader->document, &choice, &consent, limit, cli_progress);
         if (error)
             cli_fail("%s", error);
         return;
@@ -50,8 +53,9 @@ static int diff(const struct arguments *arguments)
         cli_fail("diff takes two builds at most");
     struct config config = reader_config(&reader, false);
     const char *kernel = arguments_value(arguments, "--sass", NULL);
-    /* Compiling again takes the real command line, and no part of it is shown. */
-    reader.shows_secrets |= kernel != NULL;
+    if (!kernel &&
+        arguments_value(arguments, "--trust", arguments_value(arguments, "--nvcc", NULL)))
+        cli_fail("--trust and --nvcc go with --sass");
     reader_need_file(&reader, arguments);
     const struct recorded_build *judged = sides_find(
         &reader, names->count == 2 ? names->items[1] : arguments_value(arguments, "--build", NULL));
@@ -71,7 +75,7 @@ static int diff(const struct arguments *arguments)
                  "'nvcc-trace builds'",
                  build_describe(judged));
     if (kernel) {
-        compare_instructions(&reader, comparison, kernel, limit);
+        compare_instructions(&reader, comparison, arguments, limit);
     } else {
         struct verdict verdict = verdict_of(comparison);
         diff_report(&reader.document, &verdict, limit, text_equal(reader.format, "json"));
@@ -93,6 +97,8 @@ const struct cli_command command_diff = {
         (const struct cli_option[]){
             {"--sass", "KERNEL", "show how this kernel's mix of instructions changed"},
             {"--limit", "N", "show N files, kernels or instructions; by default 10"},
+            OPTION_TRUST,
+            OPTION_NVCC,
             OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,

@@ -16,7 +16,7 @@ enum { LARGE_DATABASE = 500 * 1000 * 1000 };
 static const char *open_records(struct reader *reader, const struct arguments *arguments)
 {
     reader_need_file(reader, arguments);
-    reader->history = history_open(reader->path, reader_options(reader));
+    reader_open_history(reader);
     if (reader->history->db->error) {
         const char *error = store_explain_error(reader->history->db, reader->path);
         reader->history = NULL;

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "cli/one_file.h"
 #include "experiment/profile.h"
+#include "experiment/trust.h"
 #include "findings/failure.h"
 #include "findings/last_success.h"
 #include "report/family.h"
@@ -53,14 +54,14 @@ static void name_other_sources(struct reader *reader, const struct measurement *
 }
 
 static void explain_compile(struct reader *reader, const struct measurement *unit, int64_t limit,
-                            bool recompiles)
+                            const struct consent *recompiles)
 {
     explain_lead(&reader->document, unit);
     say_why_it_failed(reader, unit);
     name_other_sources(reader, unit);
     explain_report(&reader->document, unit, limit);
     if (recompiles) {
-        struct replay replay = one_file_replay(unit);
+        struct replay replay = one_file_replay(unit, recompiles);
         cli_progress("Compiling %s again, with the compiler's own timers", measurement_name(unit));
         const char *error = profile_report(&reader->document, &replay, limit);
         if (error)
@@ -110,6 +111,10 @@ static int explain(const struct arguments *arguments)
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     int64_t limit = reader_limit(&reader, arguments, USUAL_ROWS);
     bool recompiles = arguments_value(arguments, "--recompile", NULL);
+    struct consent consent = one_file_consent(arguments);
+    if (!recompiles && (consent.trusts || consent.nvcc))
+        cli_fail("--trust and --nvcc go with --recompile");
+    reader_show_secrets_in_text(&reader);
     const struct measurement *unit = arguments->operands.count && one_file_find(&reader, arguments)
                                          ? one_file_work(&reader, arguments)
                                          : NULL;
@@ -117,7 +122,7 @@ static int explain(const struct arguments *arguments)
         cli_fail("--recompile needs a recorded source, as in 'nvcc-trace explain --recompile "
                  "src/solver.cu'");
     if (unit && unit->source)
-        explain_compile(&reader, unit, limit, recompiles);
+        explain_compile(&reader, unit, limit, recompiles ? &consent : NULL);
     else if (unit)
         explain_link(&reader, unit, limit);
     else if (arguments->operands.count)
@@ -139,6 +144,9 @@ const struct cli_command command_explain = {
             {"--recompile", NULL,
              "compile it again in a scratch folder, to find its costliest functions and loops"},
             {"--limit", "N", "show N rows of each list; by default 8"},
+            OPTION_TRUST,
+            OPTION_NVCC,
+            OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FORMAT,

@@ -173,8 +173,9 @@ static void export_build(struct reader *reader, const struct arguments *argument
                                    .limit = arguments_limit(arguments, USUAL_FILES)};
     reader_fail_on_error(reader->history);
     if (!source.build)
-        cli_fail("nothing was recorded in %s yet; build with 'nvcc-trace make' first",
-                 reader->path);
+        cli_fail("nothing was recorded in %s for %s yet; build with 'nvcc-trace make' first, or "
+                 "name a build with --build",
+                 reader->path, path_cwd());
     if (source.build->root && text_among(format->name, "html markdown"))
         path_show_from(source.build->root);
     struct config config = reader_config(reader, false);
@@ -186,6 +187,8 @@ static void export_build(struct reader *reader, const struct arguments *argument
     if (baseline && !source.verdict)
         cli_progress("nvcc-trace: there is no baseline yet: %s", source.why_no_baseline);
     source.scope = scope_for(reader, &source, format->needs & ONE_BUILD);
+    if (!reader->build && format->needs & ONE_BUILD)
+        scope_find_outdated(source.scope);
     struct inquiry inquiry = {.scope = source.scope, .build = source.build, .config = &config};
     if (source.verdict && baseline)
         regressions_add(&inquiry, source.verdict);
@@ -205,6 +208,7 @@ static int export(const struct arguments *arguments)
     const struct format *format = choose_format(arguments);
     struct reader reader = {.path = reader_path(arguments),
                             .shows_secrets = arguments_value(arguments, "--no-mask", NULL),
+                            .names_database = arguments_value(arguments, "--db", NULL),
                             .judges = true};
     check_options(arguments, format, reader.path);
     reader_open(&reader, arguments);

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "experiment/trial.h"
+#include "experiment/trust.h"
 #include "report/file.h"
 #include "report/times.h"
 
@@ -26,8 +28,6 @@ bool one_file_find(struct reader *reader, const struct arguments *arguments)
         cli_fail("%s needs one source or output, as in 'nvcc-trace %s src/solver.cu'", command,
                  command);
     const char *file = arguments->operands.items[0];
-    /* These commands are for the user's own terminal, and compile with the real command line. */
-    reader->shows_secrets = true;
     reader_open(reader, arguments);
     reader->scope = scope_of_file(reader->history, file, reader_build(reader, arguments));
     reader_fail_on_error(reader->history);
@@ -77,12 +77,22 @@ const struct measurement *one_file_compile(struct reader *reader, const struct a
     return unit;
 }
 
-struct replay one_file_replay(const struct measurement *unit)
+struct consent one_file_consent(const struct arguments *arguments)
+{
+    struct strings given = arguments_values(arguments, "--nvcc");
+    struct named_toolkit toolkit =
+        given.count ? trial_find_toolkit(given.items[0]) : (struct named_toolkit){0};
+    if (toolkit.error)
+        cli_fail("%s", toolkit.error);
+    return (struct consent){arguments_value(arguments, "--trust", NULL), toolkit.nvcc};
+}
+
+struct replay one_file_replay(const struct measurement *unit, const struct consent *consent)
 {
     struct replay replay;
     const char *error = unit->source && !text_equal(unit->settings->driver, "nvcc")
                             ? "it was compiled by the host compiler, not by nvcc"
-                            : replay_prepare(&replay, unit);
+                            : replay_prepare(&replay, unit, consent);
     if (error)
         cli_fail("cannot %s %s again: %s", unit->source ? "compile" : "link",
                  path_shown(measurement_path(unit)), error);

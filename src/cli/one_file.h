@@ -3,6 +3,16 @@
 
 #include "cli/reader.h"
 #include "experiment/replay.h"
+#include "experiment/trust.h"
+
+#define OPTION_TRUST                                                               \
+    {                                                                              \
+        "--trust", NULL, "also run a record that you did not make on this machine" \
+    }
+#define OPTION_NVCC                                                                         \
+    {                                                                                       \
+        "--nvcc", "PATH", "compile with this nvcc or toolkit, in place of the recorded one" \
+    }
 
 /* Opens the database, and makes the file's records the scope. */
 void one_file_select(struct reader *reader, const struct arguments *arguments);
@@ -11,7 +21,9 @@ const struct measurement *one_file_work(struct reader *reader, const struct argu
 /* The same, and fails for a link. */
 const struct measurement *one_file_compile(struct reader *reader,
                                            const struct arguments *arguments);
-struct replay one_file_replay(const struct measurement *unit);
+struct replay one_file_replay(const struct measurement *unit, const struct consent *consent);
+/* What --trust and --nvcc allow. */
+struct consent one_file_consent(const struct arguments *arguments);
 /* Selects as one_file_select does, but returns false if no such file is recorded. */
 bool one_file_find(struct reader *reader, const struct arguments *arguments);
 _Noreturn void one_file_fail(struct reader *reader, const char *file);

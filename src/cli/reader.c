@@ -14,6 +14,9 @@
 #include "store/read.h"
 #include "store/spool.h"
 #include "trace/find_nvcc.h"
+#include "trace/killed.h"
+#include "trace/project.h"
+#include "trace/root.h"
 
 static const struct {
     const char *name;
@@ -46,8 +49,14 @@ struct reader reader_start(const struct arguments *arguments, enum reader_format
         .path = reader_path(arguments),
         .same_records =
             text_format("%s%s", as_given(arguments, "--db"), as_given(arguments, "--build")),
+        .names_database = arguments_value(arguments, "--db", NULL),
         .shows_secrets = arguments_value(arguments, "--no-mask", NULL),
         .format = arguments_choice(arguments, "--format", strings_join(&names, " "), "text")};
+}
+
+void reader_show_secrets_in_text(struct reader *reader)
+{
+    reader->shows_secrets |= text_equal(reader->format, "text");
 }
 
 void reader_fail_on_error(const struct history *history)
@@ -68,10 +77,29 @@ unsigned reader_options(const struct reader *reader)
     return (reader->shows_secrets ? HISTORY_UNMASKED : 0) | (reader->judges ? HISTORY_CHECKED : 0);
 }
 
+/* A verdict must not be on another project. It may be on a file from another machine that the user
+ * names, unless the working folder is a checkout, and so has a project of its own. */
+static bool may_stand_in(const struct reader *reader, const char *checkout)
+{
+    if (!reader->judges)
+        return true;
+    const struct recorded_build *last = build_find(reader->history, "last", NULL);
+    return reader->names_database && !checkout && last && !file_exists(last->root);
+}
+
+void reader_open_history(struct reader *reader)
+{
+    killed_sweep();
+    reader->history = history_open(reader->path, reader_options(reader));
+    const char *checkout = root_checkout(path_cwd());
+    reader->history->project = project_name(checkout ? checkout : path_cwd());
+    reader->history->is_from_elsewhere = may_stand_in(reader, checkout);
+}
+
 void reader_open(struct reader *reader, const struct arguments *arguments)
 {
     reader_need_file(reader, arguments);
-    reader->history = history_open(reader->path, reader_options(reader));
+    reader_open_history(reader);
     reader_fail_on_error(reader->history);
 }
 
@@ -138,9 +166,9 @@ void reader_say_how_to_record(struct reader *reader)
 {
     document_say(
         &reader->document,
-        "Nothing was recorded in %s yet. To record a build, run it as 'nvcc-trace make' or "
+        "Nothing was recorded in %s%s yet. To record a build, run it as 'nvcc-trace make' or "
         "'nvcc-trace run -- COMMAND', or with CC=nvcc-trace.",
-        reader->path);
+        reader->path, build_count(reader->history, false) ? " for this project" : "");
 }
 
 void reader_lead_with_failure(struct reader *reader)

@@ -16,9 +16,9 @@
     {                                                                                       \
         "--build", "BUILD", "one build: an id, a label, a branch, a commit, last or last~N" \
     }
-#define OPTION_NO_MASK                                                  \
-    {                                                                   \
-        "--no-mask", NULL, "leave secrets in command lines as they are" \
+#define OPTION_NO_MASK                                                      \
+    {                                                                       \
+        "--no-mask", NULL, "show every value in command lines, secrets too" \
     }
 #define OPTION_FORMAT                                                                   \
     {                                                                                   \
@@ -35,6 +35,7 @@ enum reader_formats { PLAIN_FORMATS, FINDINGS_FORMATS };
 struct reader {
     const char *path, *format;
     const char *same_records; /* the options with which the next command reads the same */
+    bool names_database;      /* with --db */
     bool shows_secrets;
     bool judges; /* The answer is a verdict, which needs a sound database and this project's own
                     records. */
@@ -50,10 +51,14 @@ struct reader {
 const char *reader_path(const struct arguments *arguments);
 /* Checks --format. Nothing is opened yet. */
 struct reader reader_start(const struct arguments *arguments, enum reader_formats formats);
+/* For the commands whose text is for the user's own terminal. Their other formats are passed on. */
+void reader_show_secrets_in_text(struct reader *reader);
 /* Fails if --db names no file. */
 void reader_need_file(const struct reader *reader, const struct arguments *arguments);
 /* For history_open. */
 unsigned reader_options(const struct reader *reader);
+/* Opens the reader's own database, which may then have an error. */
+void reader_open_history(struct reader *reader);
 /* Fails then too, or if the database cannot be read. */
 void reader_open(struct reader *reader, const struct arguments *arguments);
 /* Makes the scope --build, or else the tree, narrowed to the operands. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/one_file.h"
+#include "experiment/trust.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,8 @@ static int repro(const struct arguments *arguments)
     if (!file_is_folder(path_folder(archive)))
         cli_fail("there is no folder %s to write %s into", path_folder(archive),
                  path_base(archive));
-    struct replay replay = one_file_replay(unit);
+    struct consent consent = one_file_consent(arguments);
+    struct replay replay = one_file_replay(unit, &consent);
     const char *error =
         repro_write(&reader.document, &replay, path_absolute(archive), cli_progress);
     if (error)
@@ -33,6 +35,9 @@ const struct cli_command command_repro = {
     .example = "nvcc-trace repro src/solver.cu",
     .options = (const struct cli_option[]){{"--output", "FILE",
                                             "the archive to write; by default NAME-repro.tar.gz"},
+                                           OPTION_TRUST,
+                                           OPTION_NVCC,
+                                           OPTION_NO_MASK,
                                            OPTION_BUILD,
                                            OPTION_DB,
                                            OPTION_FORMAT,

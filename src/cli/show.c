@@ -9,6 +9,7 @@ static int show(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     int64_t history = reader_limit(&reader, arguments, USUAL_HISTORY);
+    reader_show_secrets_in_text(&reader);
     one_file_select(&reader, arguments);
     file_report(&reader.document, reader.scope, history);
     document_next(&reader.document,
@@ -26,6 +27,7 @@ const struct cli_command command_show = {
     .options =
         (const struct cli_option[]){
             {"--limit", "N", "show N earlier compiles; by default 10, or all in JSON"},
+            OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FORMAT,

@@ -38,7 +38,7 @@ static const struct recorded_build *find_in(struct history *history, const char 
 static struct history *own_history(struct reader *reader)
 {
     if (!reader->history)
-        reader->history = history_open(reader->path, reader_options(reader));
+        reader_open_history(reader);
     return reader->history;
 }
 

@@ -106,6 +106,7 @@ static void report_files(struct reader *reader, const struct arguments *argument
         records_name_sources(inventory, reader->scope);
     } else if (inventory->wants_digests) {
         struct history *history = history_open(reader->path, 0);
+        history->is_from_elsewhere = true;
         if (!history->db->error)
             records_name_sources(inventory, scope_of_tree(history));
         if (history->db->error)

@@ -1,6 +1,8 @@
+#include "base/secrets.h"
 #include "base/words.h"
 #include "cli/one_file.h"
 #include "experiment/trial.h"
+#include "experiment/trust.h"
 
 #include <stdlib.h>
 
@@ -65,7 +67,7 @@ static void add_flag_variants(struct variant_list *variants, const struct argume
                    removed = arguments_values(arguments, "--remove");
     FOR_EACH (flags, &added) {
         if (replay_refuses(replay, *flags))
-            cli_fail("try only compiles, and writes nothing into your tree, so it cannot add %s",
+            cli_fail("try chooses the output itself, and runs nothing, so it cannot add %s",
                      replay_refuses(replay, *flags));
         *LIST_ADD(variants) = (struct variant){.name = text_format("with %s", *flags),
                                                .added = words_split(*flags, WORDS_BLANKS, "\"'")};
@@ -112,16 +114,28 @@ static int try_variants(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
     int runs = arguments_within(arguments, "--compiles", USUAL_RUNS, 1, MOST_RUNS);
+    reader_show_secrets_in_text(&reader);
     const struct measurement *unit = one_file_work(&reader, arguments);
-    struct replay replay = one_file_replay(unit);
-    history_close(reader.history);
-    reader.history = NULL;
+    struct consent consent = one_file_consent(arguments);
+    /* Each --nvcc is a variant. Where the recorded compiler may not run, the first takes its place.
+     */
+    if (!replay_why_untrusted(unit, &(struct consent){.trusts = consent.trusts}))
+        consent.nvcc = NULL;
+    struct replay replay = one_file_replay(unit, &consent);
     struct variant_list variants = {0};
-    LIST_ADD(&variants)->name = text_format("as recorded, CUDA %s", toolkit_of(unit));
+    if (!consent.nvcc)
+        LIST_ADD(&variants)->name = text_format("as recorded, CUDA %s", toolkit_of(unit));
     add_toolkits(&variants, arguments, unit);
     add_flag_variants(&variants, arguments, &replay);
     if (arguments_value(arguments, "--together", NULL))
         join_variants(&variants);
+    FOR_EACH (variant, &variants)
+        variant->name = reader.shows_secrets ? variant->name : secrets_mask_text(variant->name);
+    /* The compiles take long, and must not keep the database open. What they need of it is read
+     * here. */
+    details_flags(unit);
+    history_close(reader.history);
+    reader.history = NULL;
     trial_report(&reader.document, &replay, &variants, (size_t)runs, cli_progress);
     reader_finish(&reader);
     return EXIT_SUCCESS;
@@ -142,6 +156,8 @@ const struct cli_command command_try = {
             {"--maxrregcount", "LIST", "a variant for each cap, such as 32,64,128"},
             {"--together", NULL, "make all of those changes in one variant, as to replace a flag"},
             {"--compiles", "N", "compile each variant N times, in turn; by default 3"},
+            OPTION_TRUST,
+            OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,
             OPTION_FORMAT,

@@ -20,9 +20,11 @@ static const double least_growth_bytes = 512, least_growth_headers = 10;
 static bool has_flag(const struct measurement *unit, const char *spelling, size_t likely)
 {
     const struct recorded_flags *flags = details_flags(unit);
-    for (size_t i = 0; i < flags->count; i++)
-        if (text_equal(flags->items[(likely + i) % flags->count].spelling, spelling))
+    for (size_t i = 0; i < flags->count; i++) {
+        const struct recorded_flag *flag = &flags->items[(likely + i) % flags->count];
+        if (text_equal(flag->spelling, spelling) || text_equal(flag->unmasked, spelling))
             return true;
+    }
     return false;
 }
 
@@ -37,7 +39,7 @@ static struct strings flags_only_in(const struct measurement *unit, const char *
         if (!has_flag(other, flag, i) && !text_among(flag, UNCOMPARED_FLAGS) &&
             !sample_is_volatile(unit->build, flag) &&
             !(text_differs(root, other_root) &&
-              has_flag(other, text_replace(flag, root, other_root), i)))
+              has_flag(other, text_replace(flags->items[i].unmasked, root, other_root), i)))
             strings_add_once(&only, flag);
     }
     return only;

@@ -161,9 +161,7 @@ struct verdict verdict_of(const struct comparison *comparison)
     struct verdict verdict = {.comparison = comparison,
                               .kernels = kernel_changes_find(&comparison->pairs),
                               .causes = list_causes(comparison),
-                              .trouble = comparison->after->build->outcome >= BUILD_FAILED
-                                             ? outcome_trouble(comparison->after->build)
-                                             : NULL};
+                              .trouble = outcome_trouble(comparison->after->build)};
     double slower_s = 0;
     FOR_EACH (pair, &comparison->pairs) {
         verdict.slower += pair->direction > 0;
@@ -381,7 +379,7 @@ const char *verdict_sentence(const struct verdict *verdict)
                *also = list.count ? text_format(" Also: %s.", remarks) : "";
     const char *part = verdict->unmeasured ? " in what was measured" : "";
     if (verdict->trouble)
-        return text_format("%s. For the rest, %s.%s", verdict->trouble, total, also);
+        return text_format("%s, so its time is not compared.%s", verdict->trouble, also);
     if (is_slower(verdict))
         return text_format("Regression: %s%s%s%s.%s", total, largest_cause(verdict->causes, 1),
                            list.count ? "; " : "", remarks, describe_machine(verdict));

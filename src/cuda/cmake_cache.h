@@ -1,4 +1,5 @@
-/* The CUDA compiler that CMake settled on. It keeps that one, whatever PATH says later. */
+/* What CMake settled on when it configured a build. It keeps its CUDA compiler, whatever PATH says
+ * later. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,3 +12,8 @@ struct cmake_choice {
 
 /* For the build folder that `folder` is, or lies in. */
 struct cmake_choice cmake_cache_read(const char *folder);
+
+/* The value of an entry of this CMakeCache.txt; NULL if it has none. */
+const char *cmake_cache_entry(const char *cache, const char *name);
+/* The folder of the toolkit that CMake found behind its compiler, or NULL. */
+const char *cmake_cache_toolkit(const char *cache);

@@ -67,8 +67,29 @@ static void add_flag(struct command *command, const struct option_rule *rule, co
     *LIST_ADD(&command->flags) = (struct flag){rule->name, value, spelling, origin, rule->traits};
 }
 
+/* Quotes keep a comma inside a macro's value, and are part of that value. */
+static struct strings split_macros(const char *value)
+{
+    struct strings macros = {0};
+    struct buffer macro = {0};
+    for (bool is_quoted = false; *value; value++) {
+        is_quoted ^= *value == '"';
+        if (*value == ',' && !is_quoted) {
+            strings_add(&macros, buffer_text(&macro));
+            macro = (struct buffer){0};
+            continue;
+        }
+        value += *value == '\\' && value[1];
+        buffer_add_char(&macro, *value);
+    }
+    strings_add(&macros, buffer_text(&macro));
+    return macros;
+}
+
 static struct strings split_list(const struct option_rule *rule, const char *value)
 {
+    if (text_equal(rule->name, "-D"))
+        return split_macros(value);
     struct strings parts = words_split(value, ",", "\"");
     if (!text_starts(rule->name, "-X"))
         return parts;

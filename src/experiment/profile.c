@@ -146,7 +146,8 @@ const char *profile_report(struct document *document, const struct replay *repla
     struct profile profile = profile_take(replay);
     const struct attempt *attempt = &profile.attempt;
     if (attempt->result.status)
-        return text_format("the compile failed: %s", scratch_build_complaint(&attempt->result));
+        return text_format("the compile failed: %s",
+                           replay_shown(replay, scratch_build_complaint(&attempt->result)));
     culprits_report(document, &profile.blame, making_code_s(replay, attempt), limit);
     if (!profile.blame.instructions &&
         attempt->kernels.count + (size_t)text_contains(attempt->settings->archs, "lto_"))

@@ -8,46 +8,16 @@
 
 #include <string.h>
 
-/* Each of these names a file that is written beside the output. */
-#define SIDE_FILES "-Map=* --Map=* --dependency-file=* --out-implib=* --thinlto-cache-dir=*"
-#define WRITING_OPTIONS                                                                            \
-    "-o --output* -Map* --Map* --dependency-file* --out-implib* --thinlto-cache-dir* "             \
-    "--reproduce* "                                                                                \
-    "-save-temps* --save-temps* -keep* --keep --keep-dir* -time* --time* -run* --run* -odir* -M* " \
-    "-aux-info* -dumpdir -dumpbase " RELINK_REPORT_OPTIONS
-
-const char *relink_refuses(const struct strings *words)
-{
-    FOR_EACH (word, words) {
-        struct strings parts = strings_split(
-            text_replace(text_replace(*word, "-Xlinker=", ""), "-Xcompiler=", ""), ",");
-        FOR_EACH (part, &parts)
-            if (text_among(*part, WRITING_OPTIONS))
-                return *word;
-    }
-    return NULL;
-}
-
-static bool is_side_file(const char *word)
-{
-    const char *option =
-        text_starts(word, "-Wl,") ? text_after(word, "-Wl,") : text_after(word, "-Xlinker=");
-    return text_among(option, SIDE_FILES) && !strchr(option, ',');
-}
-
-const char *relink_prepare(struct replay *replay, const struct strings *arguments)
+void relink_prepare(struct replay *replay, const struct strings *arguments)
 {
     struct strings words = words_expand_files(arguments);
     FOR_EACH_WORD (word, &words)
-        if (word[1] && (text_among(*word, "-o --output-file -MF -MT -MQ") ||
-                        (text_equal(*word, "-Xlinker") && text_among(word[1], SIDE_FILES))))
+        if (word[1] && text_among(*word, "-o --output-file -MF -MT -MQ"))
             word++;
-        else if (!is_side_file(*word) &&
-                 !text_among(*word, "-o=* --output-file=* -MD -MMD -MP -MF* -MT* -Wp,-M*") &&
+        else if (!text_among(*word,
+                             "-o=* --output-file=* -MD -MMD -MP -MF* -MT* -Wp,-M* -run --run") &&
                  !file_same(*word, replay->unit->source))
             strings_add(&replay->words, *word);
-    const char *refused = relink_refuses(&replay->words);
-    return refused ? text_format("its option %s would write into your tree", refused) : NULL;
 }
 
 static const char *library_folder_of(const char *nvcc)

@@ -4,8 +4,10 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/secrets.h"
 #include "base/words.h"
 #include "experiment/relink.h"
+#include "experiment/trust.h"
 #include "model/scope.h"
 #include "trace/machine.h"
 
@@ -13,19 +15,22 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What writes beside the output or into the tree, and what only a link needs. */
+/* What names an output or runs it, and what only a link needs. */
 #define DROPPED_OPTIONS                                                                     \
     "-o -odir -MD -MMD -MF -MT -MP -keep -keep-dir -save-temps -time -clean -objtemp -run " \
     "-run-args -lib -link -dlink -shared -l -L -Xlinker -fdevice-time-trace -v"
-#define DROPPED_HOST_OPTIONS "-M* -Wp,-M* -save-temps* -aux-info* " RELINK_REPORT_OPTIONS
+/* These would name the output in a rule for make. */
+#define DROPPED_HOST_OPTIONS "-M* -Wp,-M*"
 #define COMPILE_MODES "-c -dc -dw -cubin -fatbin -ptx -optix-ir -ltoir"
 
-static struct strings recorded_settings(const char *environment)
+/* Of another's environment only the flags are taken, since the rest says where programs are. */
+static struct strings recorded_settings(const char *environment, bool is_foreign)
 {
-    struct strings settings = strings_split(BUILD_VARIABLES, " "),
-                   members = json_strings(environment);
+    struct strings members = json_strings(environment),
+                   settings = strings_split(is_foreign ? NULL : BUILD_VARIABLES, " ");
     for (size_t i = 0; i + 1 < members.count; i += 2)
-        strings_add(&settings, text_format("%s=%s", members.items[i], members.items[i + 1]));
+        if (!is_foreign || text_among(members.items[i], "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS"))
+            strings_add(&settings, text_format("%s=%s", members.items[i], members.items[i + 1]));
     return settings;
 }
 
@@ -44,13 +49,14 @@ static const char *parse_as_recorded(struct replay *replay)
     FOR_EACH (setting, &replay->settings)
         if (text_among(*setting, "NVCC_PREPEND_FLAGS=* NVCC_APPEND_FLAGS=*"))
             putenv((char *)*setting);
-    struct strings argv = json_strings(replay->call.argv);
+    struct strings argv = json_strings(replay->call.unmasked_argv);
     if (!argv.count || chdir(replay->call.cwd) != 0)
         return text_format("the folder that it ran in, %s, is gone", replay->call.cwd);
     struct strings arguments = {argv.items + 1, argv.count - 1, 0};
-    const char *error = is_parsed(replay->unit) ? NULL : relink_prepare(replay, &arguments);
     if (is_parsed(replay->unit))
         replay->command = command_parse_nvcc(&arguments);
+    else
+        relink_prepare(replay, &arguments);
     FOR_EACH (input, &replay->command.inputs)
         if (file_same(input->word, replay->unit->source))
             replay->source = input->word;
@@ -58,35 +64,19 @@ static const char *parse_as_recorded(struct replay *replay)
     unsetenv("NVCC_APPEND_FLAGS");
     strings_add_all(&replay->settings,
                     (const char *[]){"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL});
-    if (replay->command.incomplete)
-        error = "an options file that it names is gone";
-    return chdir(home) == 0 ? error : "the working folder is gone";
-}
-
-const char *replay_prepare(struct replay *replay, const struct measurement *unit)
-{
-    struct recorded_call call = details_call(unit);
-    *replay = (struct replay){.unit = unit,
-                              .call = call,
-                              .source = unit->source,
-                              .settings = recorded_settings(call.environment)};
-    if (unit->source && !is_parsed(unit) &&
-        (unit->n || !text_equal(unit->settings->kind, "compile")))
-        return "the host compiler did more than compile it in that call";
-    if (unit->source && file_size(unit->source) < 0)
-        return "the source is gone";
-    if (!unit->source && !text_among(unit->settings->kind, "link device-link"))
-        return "it is an archive";
-    if (!file_is_program(call.compiler))
-        return text_format("its compiler, %s, is gone", call.compiler);
-    return parse_as_recorded(replay);
+    if (chdir(home) != 0)
+        return "the working folder is gone";
+    return replay->command.incomplete ? "an options file that it names is gone" : NULL;
 }
 
 const char *replay_refuses(const struct replay *replay, const char *flags)
 {
     struct strings words = words_split(flags, WORDS_BLANKS, "\"'");
+    FOR_EACH (word, &words)
+        if (text_among(*word, "-o --output* -run* --run*"))
+            return *word;
     if (!is_parsed(replay->unit))
-        return relink_refuses(&words);
+        return NULL;
     struct strings spellings = command_spellings(flags);
     FOR_EACH (spelling, &spellings)
         if (text_among(text_copy_n(*spelling, strcspn(*spelling, "=")), DROPPED_OPTIONS) ||
@@ -108,7 +98,10 @@ static bool is_removed(const struct flag *flag, const struct variant *variant)
 static bool is_dropped(const struct replay *replay, const struct flag *flag,
                        const struct variant *variant)
 {
-    if (variant->nvcc && text_among(flag->name, "-I -isystem") && flag->value &&
+    if (replay->is_foreign && text_equal(flag->name, "-ccbin"))
+        return true;
+    if ((variant->nvcc || replay->has_other_nvcc) && text_among(flag->name, "-I -isystem") &&
+        flag->value &&
         path_is_under(path_real(path_join(replay->call.cwd, flag->value)),
                       replay->unit->settings->cuda_headers))
         return true;
@@ -148,6 +141,85 @@ struct strings replay_options(const struct replay *replay, const struct variant 
     return words;
 }
 
+/* The first of a foreign record's words that could start a program, or NULL. */
+static const char *find_active_word(const struct replay *replay)
+{
+    struct strings words = replay_options(replay, &(struct variant){0});
+    strings_add(&words, replay->source);
+    FOR_EACH (word, &words)
+        if (!trust_word_is_inert(*word))
+            return *word;
+    FOR_EACH (flag, &replay->command.flags)
+        if (!trust_flag_is_inert(flag) && !text_equal(flag->name, "-optf") &&
+            !is_dropped(replay, flag, &(struct variant){0}))
+            return flag->spelling;
+    return *replay->source == '-' ? replay->source : NULL;
+}
+
+const char *replay_why_untrusted(const struct measurement *unit, const struct consent *consent)
+{
+    struct recorded_call call = details_call(unit);
+    if (consent->trusts || (consent->nvcc && is_parsed(unit)) || trust_is_own(&call))
+        return NULL;
+    return trust_refusal(&call, is_parsed(unit));
+}
+
+static const char *why_impossible(const struct replay *replay)
+{
+    const struct measurement *unit = replay->unit;
+    if (unit->source && !is_parsed(unit) &&
+        (unit->n || !text_equal(unit->settings->kind, "compile")))
+        return "the host compiler did more than compile it in that call";
+    if (unit->source && file_size(unit->source) < 0)
+        return "the source is gone";
+    if (!unit->source && !text_among(unit->settings->kind, "link device-link"))
+        return "it is an archive";
+    if (text_contains(replay->call.unmasked_argv, "=" SECRETS_MASK) ||
+        text_contains(replay->call.unmasked_environment, "=" SECRETS_MASK))
+        return "its record is from an export, which hid the values of some macros";
+    if (!file_is_program(replay->call.compiler))
+        return text_format("its compiler, %s, is gone", replay->call.compiler);
+    return NULL;
+}
+
+const char *replay_prepare(struct replay *replay, const struct measurement *unit,
+                           const struct consent *consent)
+{
+    *replay = (struct replay){.unit = unit,
+                              .call = details_call(unit),
+                              .source = unit->source,
+                              .has_other_nvcc = consent->nvcc && is_parsed(unit)};
+    replay->is_foreign = !consent->trusts && !trust_is_own(&replay->call);
+    replay->settings = recorded_settings(replay->call.unmasked_environment, replay->is_foreign);
+    if (replay->has_other_nvcc)
+        replay->call.compiler = consent->nvcc;
+    const char *error;
+    if ((error = replay_why_untrusted(unit, consent)) || (error = why_impossible(replay)) ||
+        (error = parse_as_recorded(replay)))
+        return error;
+    const char *active = replay->is_foreign ? find_active_word(replay) : NULL;
+    if (!active)
+        return NULL;
+    struct recorded_call call = details_call(unit);
+    return text_format("even your own nvcc could start other programs for %s, and %s",
+                       history_shown(unit->build->history, active), trust_refusal(&call, false));
+}
+
+const char *replay_shown(const struct replay *replay, const char *text)
+{
+    FOR_EACH (flag, details_flags(replay->unit))
+        if (replay->unit->build->history->masks)
+            text = secrets_mask_echo(text, flag->unmasked);
+    return text;
+}
+
+struct job replay_bare_job(const struct replay *replay)
+{
+    struct job job = {.folder = replay->call.cwd, .is_shielded = true};
+    strings_add_all(&job.settings, replay->settings.items);
+    return job;
+}
+
 static bool read_record(struct attempt *attempt, const char *database)
 {
     struct history *history = history_open(database, 0);
@@ -185,7 +257,7 @@ static const char *precompiled(const struct replay *replay, const struct strings
     if (hash_map_find(&made, key))
         return hash_map_find(&made, key);
     const char *header = written("precompiled.h", text);
-    struct job job = {.folder = replay->call.cwd, .settings = replay->settings};
+    struct job job = replay_bare_job(replay);
     strings_add(&job.argv, replay->call.compiler);
     strings_add_all(&job.argv, options->items);
     strings_add_all(&job.argv, (const char *[]){"-x", "c++-header", header, "-o",
@@ -213,14 +285,13 @@ struct job replay_job(const struct replay *replay, const struct variant *variant
                                          precompiled(replay, &options, variant->precompiled_text),
                                          NULL});
     bool has_other_nvcc = variant->nvcc && text_equal(replay->unit->settings->driver, "nvcc");
-    struct job job = {.folder = replay->call.cwd};
+    struct job job = replay_bare_job(replay);
     strings_add_all(&job.argv,
                     (const char *[]){process_own_path(), "--",
                                      has_other_nvcc ? variant->nvcc : replay->call.compiler, NULL});
     strings_add_all(&job.argv, options.items);
     strings_add_all(&job.argv, (const char *[]){source, NULL});
     strings_add_all(&job.argv, (const char *[]){"-o", attempt->output, NULL});
-    strings_add_all(&job.settings, replay->settings.items);
     strings_add_all(&job.settings,
                     (const char *[]){text_format("NVCC_TRACE_DB=%s", attempt->database),
                                      "NVCC_TRACE_DISABLE", "NVCC_TRACE_KEEP", NULL});

@@ -4,6 +4,7 @@
 
 #include "experiment/overlay.h"
 #include "experiment/scratch_build.h"
+#include "experiment/trust.h"
 #include "model/charges.h"
 #include "model/tally.h"
 
@@ -14,6 +15,8 @@ struct replay {
     const char *source;      /* as the call spelled it */
     struct strings words;    /* of a link or a host compile, in place of `command` */
     struct strings settings; /* the recorded environment, as a job takes it */
+    bool has_other_nvcc;     /* `call.compiler` is the user's choice, and not the recorded one. */
+    bool is_foreign;         /* It is another's record, of which only what is inert is used. */
 };
 
 /* A zeroed variant is the call as recorded. */
@@ -46,7 +49,14 @@ struct attempt {
 };
 
 /* Returns NULL, or why this call cannot be made again. */
-const char *replay_prepare(struct replay *replay, const struct measurement *unit);
+const char *replay_prepare(struct replay *replay, const struct measurement *unit,
+                           const struct consent *consent);
+/* The part of that which is about trust. */
+const char *replay_why_untrusted(const struct measurement *unit, const struct consent *consent);
+/* `text`, which a replay printed, without the values that an answer must hide. */
+const char *replay_shown(const struct replay *replay, const char *text);
+/* A job in the call's folder and environment, which can write only to the scratch folder. */
+struct job replay_bare_job(const struct replay *replay);
 /* The options that bear on the compile, with those of options files and variables written out.
  * They hold a mode such as -c, and neither a source nor an output. */
 struct strings replay_options(const struct replay *replay, const struct variant *variant);

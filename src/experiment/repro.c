@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/quantity.h"
+#include "base/secrets.h"
 #include "base/words.h"
 #include "render/render.h"
 #include "trace/machine.h"
@@ -17,7 +18,8 @@ struct pack {
     struct strings files; /* absolute, as the compiler reaches them */
     const char *top;      /* holds them all, and the call's folder; it becomes files/ */
     const char *name, *folder;
-    const char *errors; /* of a compile that fails */
+    const char *errors;    /* of a compile that fails */
+    struct strings hidden; /* the macros whose values are left out */
 };
 
 /* Links stay in the path, since #include lines reach files through them. */
@@ -52,7 +54,7 @@ static const char *find_files(struct pack *pack)
 {
     const struct measurement *unit = pack->replay->unit;
     const char *rule = scratch_build_path("rule");
-    struct job job = {.folder = pack->replay->call.cwd, .settings = pack->replay->settings};
+    struct job job = replay_bare_job(pack->replay);
     strings_add(&job.argv, pack->replay->call.compiler);
     struct strings options = replay_options(pack->replay, &(struct variant){0});
     FOR_EACH (option, &options)
@@ -66,7 +68,7 @@ static const char *find_files(struct pack *pack)
     struct job_result result = scratch_build_run(&job);
     if (result.status)
         return text_format("cannot list the headers of %s: %s", measurement_name(unit),
-                           scratch_build_complaint(&result));
+                           replay_shown(pack->replay, scratch_build_complaint(&result)));
     pack->files = own_dependencies(file_read(rule, SIZE_MAX).data, pack->replay->call.cwd,
                                    unit->settings->cuda_headers);
     strings_add_once(&pack->files, resolved(pack, pack->replay->source));
@@ -113,13 +115,31 @@ static const char *host_include_folder(const struct flag *flag)
                : NULL;
 }
 
+/* The flag with a harmless value of the same kind in place of one that must not be shown; or NULL.
+ */
+static const char *with_stand_in(const struct pack *pack, const struct flag *flag)
+{
+    const char *shown = history_shown(pack->replay->unit->build->history, flag->spelling);
+    const char *mask = text_equal(shown, flag->spelling) ? NULL : strstr(shown, SECRETS_MASK);
+    if (!mask)
+        return NULL;
+    bool is_string = strchr(flag->spelling + (mask - shown), '"');
+    const char *start = text_copy_n(shown, (size_t)(mask - shown));
+    const char *macro = text_after(start, "-Xcompiler=");
+    return text_format("%s%s", text_starts(macro, "-D") ? macro : start,
+                       is_string ? "\"hidden\"" : "0");
+}
+
 /* Paths become relative, and what the environment added is written out. */
 static struct strings portable_options(const struct pack *pack)
 {
     struct variant without_paths = {.removed = strings_split("-I -isystem -include", " ")};
-    FOR_EACH (flag, &pack->replay->command.flags)
-        if (host_include_folder(flag))
+    FOR_EACH (flag, &pack->replay->command.flags) {
+        if (host_include_folder(flag) || with_stand_in(pack, flag))
             strings_add(&without_paths.removed, flag->spelling);
+        if (with_stand_in(pack, flag))
+            strings_add(&without_paths.added, with_stand_in(pack, flag));
+    }
     struct strings words = replay_options(pack->replay, &without_paths);
     FOR_EACH (flag, &pack->replay->command.flags) {
         const char *path = flag->value ? resolved(pack, flag->value) : NULL;
@@ -202,6 +222,9 @@ static bool write_notes(const struct pack *pack)
         unit->outcome == UNIT_FAILED ? "it failed after" : "it took",
         quantity_seconds(unit->usage.wall_s), quantity_seconds(unit->usage.cpu_s),
         quantity_bytes((double)unit->usage.peak_rss_bytes));
+    if (pack->hidden.count)
+        document_say(&notes, "These stand in for values that may be secret: %s.",
+                     strings_join(&pack->hidden, " "));
     if (pack->errors)
         document_say(&notes, "What the compiler says is in errors.txt.");
     add_measurements(&notes, unit);
@@ -228,7 +251,8 @@ static bool fill_folder(const struct pack *pack)
 static struct job_result run_in(const char *folder, const struct pack *pack,
                                 const char *const *argv)
 {
-    struct job job = {.folder = folder, .settings = strings_split(BUILD_VARIABLES, " ")};
+    struct job job = {
+        .folder = folder, .settings = strings_split(BUILD_VARIABLES, " "), .is_shielded = true};
     /* The first is PATH, which the host compiler is found by. */
     job.settings.items[0] = text_format("NVCC=%s", pack->replay->call.compiler);
     strings_add_all(&job.argv, argv);
@@ -279,8 +303,10 @@ static void describe(struct document *document, const struct pack *pack, const c
                   pack->errors ? "also fails" : "compiles");
     document_add_object(document, "summary", summary);
     document_add_table(document, "files", files, "size_bytes=size,packed");
-    document_say(document,
-                 "It holds these sources and every -D value. Look through it before you send it.");
+    if (pack->hidden.count)
+        document_say(document, "Values that may be secret were replaced: %s. --no-mask keeps them.",
+                     strings_join(&pack->hidden, " "));
+    document_say(document, "It holds these sources. Look through it before you send it.");
 }
 
 /* Returns NULL, or what went wrong. */
@@ -302,12 +328,19 @@ const char *repro_write(struct document *document, const struct replay *replay, 
     struct pack pack = {.replay = replay,
                         .name = text_format("%s-repro", path_stem(replay->unit->source))};
     pack.folder = path_join(scratch_build_path("pack"), pack.name);
+    FOR_EACH (flag, &replay->command.flags)
+        if (with_stand_in(&pack, flag))
+            strings_add(&pack.hidden, with_stand_in(&pack, flag));
     if ((error = find_files(&pack)) || (error = make_archive(&pack, draft)))
         return error;
     progress("Compiling the archive in an empty folder");
     if ((error = verify(&pack, draft)))
-        return text_format("no archive was written, since it does not reproduce the compile: %s",
-                           error);
+        return text_format(
+            "no archive was written, since it does not reproduce the compile: %s%s", error,
+            pack.hidden.count
+                ? text_format(". It may need the real values behind %s, which --no-mask keeps",
+                              strings_join(&pack.hidden, " "))
+                : "");
     if (pack.errors && (error = make_archive(&pack, draft)))
         return error;
     if (!file_copy(draft, archive)) {

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "cuda/demangle.h"
+#include "experiment/trust.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +51,8 @@ static bool holds_same_code(const struct kernel_list *kernels, const struct kern
 
 /* Returns NULL, or why there is no file with the recorded code. */
 static const char *find_object(const struct measurement *unit, const struct kernel *kernel,
-                               const char **object, progress_function *progress)
+                               const struct consent *consent, const char **object,
+                               progress_function *progress)
 {
     *object = unit->output;
     if (unit->output_digest && object_read(unit->output).digest == unit->output_digest)
@@ -59,7 +61,7 @@ static const char *find_object(const struct measurement *unit, const struct kern
     const char *error = !unit->source ? "it is a link"
                         : !text_equal(unit->settings->driver, "nvcc")
                             ? "it was not compiled by nvcc"
-                            : replay_prepare(&replay, unit);
+                            : replay_prepare(&replay, unit, consent);
     if (error)
         return text_format("the output of %s was replaced, and cannot be made again: %s",
                            measurement_name(unit), error);
@@ -74,16 +76,23 @@ static const char *find_object(const struct measurement *unit, const struct kern
     return NULL;
 }
 
-/* A toolkit's own is best: newer ones refuse some old cubins. */
-static const char *find_disassembler(const struct sass_choice *choice, size_t side)
+static const char *disassembler_beside(const struct measurement *unit,
+                                       const struct consent *consent)
 {
-    const char *own =
-        path_join(path_folder(details_call(choice->units[side]).compiler), "cuobjdump");
-    const char *other =
-        path_join(path_folder(details_call(choice->units[!side]).compiler), "cuobjdump");
-    if (file_is_program(own) || process_find("cuobjdump"))
-        return file_is_program(own) ? own : process_find("cuobjdump");
-    return file_is_program(other) ? other : NULL;
+    struct recorded_call call = details_call(unit);
+    const char *compiler = consent->trusts || trust_is_own(&call) ? call.compiler : consent->nvcc;
+    const char *tool = compiler ? path_join(path_folder(compiler), "cuobjdump") : NULL;
+    return file_is_program(tool) ? tool : NULL;
+}
+
+/* A toolkit's own is best: newer ones refuse some old cubins. */
+static const char *find_disassembler(const struct sass_choice *choice, size_t side,
+                                     const struct consent *consent)
+{
+    const char *tool = disassembler_beside(choice->units[side], consent);
+    if (!tool)
+        tool = process_find("cuobjdump");
+    return tool ? tool : disassembler_beside(choice->units[!side], consent);
 }
 
 /* An instruction's line has its address in a comment, perhaps a predicate, and then "FFMA.FTZ". */
@@ -114,13 +123,17 @@ static void count_opcodes(struct table *mix, const char *column, const char *lis
 }
 
 static const char *disassemble(struct table *mix, const struct sass_choice *choice, size_t side,
-                               progress_function *progress)
+                               const struct consent *consent, progress_function *progress)
 {
-    const char *tool = find_disassembler(choice, side), *object;
+    const char *tool = find_disassembler(choice, side, consent), *object;
+    const char *untrusted = tool ? NULL : replay_why_untrusted(choice->units[side], consent);
     if (!tool)
-        return "--sass needs cuobjdump and nvdisasm, beside nvcc or on PATH (packages "
-               "cuda-cuobjdump and cuda-nvdisasm)";
-    const char *error = find_object(choice->units[side], choice->kernels[side], &object, progress);
+        return text_format("--sass needs cuobjdump and nvdisasm, beside nvcc or on PATH (packages "
+                           "cuda-cuobjdump and cuda-nvdisasm)%s",
+                           untrusted ? "; with --trust it also looks beside the recorded compiler"
+                                     : "");
+    const char *error =
+        find_object(choice->units[side], choice->kernels[side], consent, &object, progress);
     if (error)
         return error;
     const char *symbol = choice->kernels[side]->name;
@@ -137,12 +150,12 @@ static const char *disassemble(struct table *mix, const struct sass_choice *choi
     return NULL;
 }
 
-const char *sass_report(struct document *document, const struct sass_choice *choice, int64_t limit,
-                        progress_function *progress)
+const char *sass_report(struct document *document, const struct sass_choice *choice,
+                        const struct consent *consent, int64_t limit, progress_function *progress)
 {
     struct table *mix = table_new("instruction before after change meaning");
     for (size_t side = 0; side < 2; side++) {
-        const char *error = disassemble(mix, choice, side, progress);
+        const char *error = disassemble(mix, choice, side, consent, progress);
         if (error)
             return error;
     }

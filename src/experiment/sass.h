@@ -3,6 +3,7 @@
 
 #include "base/document.h"
 #include "experiment/replay.h"
+#include "experiment/trust.h"
 
 struct sass_choice {
     const char *name; /* NULL if the two do not share such a kernel */
@@ -14,5 +15,5 @@ struct sass_choice {
 struct sass_choice sass_choose(const struct measurement *before, const struct measurement *after,
                                const char *kernel);
 /* An object that is gone is compiled again. Returns NULL, or why it could not be done. */
-const char *sass_report(struct document *document, const struct sass_choice *choice, int64_t limit,
-                        progress_function *progress);
+const char *sass_report(struct document *document, const struct sass_choice *choice,
+                        const struct consent *consent, int64_t limit, progress_function *progress);

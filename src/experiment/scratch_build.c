@@ -4,7 +4,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "shims/shield.h"
 #include "trace/child.h"
+#include "trace/preload.h"
 #include "trace/scratch.h"
 
 #include <errno.h>
@@ -19,30 +21,104 @@
 
 enum { POLL_NS = 20 * 1000 * 1000, OUTPUT_LIMIT = 64 * 1024 * 1024, EXIT_NO_SCRATCH = 2 };
 
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+
 static struct scratch scratch;
+/* A signal handler cannot remove a folder, and nothing runs after SIGKILL. So another process does
+ * that, when this end of a pipe closes. */
+static struct {
+    pid_t pid;
+    int pipe;
+} janitor;
 
 static void clean_up(void)
 {
+    if (janitor.pid > 0 && close(janitor.pipe) == 0)
+        waitpid(janitor.pid, NULL, 0);
+    janitor.pid = 0;
+}
+
+static void clean_up_and_die(int number)
+{
+    clean_up();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+static _Noreturn void be_janitor(int pipe)
+{
+    enum { TRIES = 50, PAUSE_MS = 20 };
+    char nothing;
+    setsid();
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    while (read(pipe, &nothing, 1) < 0 && errno == EINTR)
+        continue;
+    /* Compilers that are being killed may still write. */
+    for (int i = 0; i < TRIES && !folder_remove(scratch.folder); i++)
+        clock_sleep_ms(PAUSE_MS);
     scratch_remove(&scratch);
+    _exit(EXIT_SUCCESS);
+}
+
+static bool start_janitor(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0 || (janitor.pid = fork()) < 0)
+        return false;
+    close(ends[janitor.pid ? 0 : 1]);
+    if (!janitor.pid)
+        be_janitor(ends[0]);
+    janitor.pipe = ends[1];
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (signal(stop_signals[i], clean_up_and_die) == SIG_IGN)
+            (void)signal(stop_signals[i], SIG_IGN);
+    return atexit(clean_up) == 0;
+}
+
+/* No signal may come between the folder and its janitor. */
+static void create_folder(void)
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    scratch = scratch_create("experiment", &(struct problem_list){0});
+    if (!scratch.folder || !start_janitor()) {
+        scratch_remove(&scratch);
+        (void)fprintf(stderr, "nvcc-trace: %s is full or cannot be written\n",
+                      folder_for_temporaries());
+        exit(EXIT_NO_SCRATCH);
+    }
+    sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
 const char *scratch_build_path(const char *name)
 {
     static int count;
-    if (!scratch.folder) {
-        struct problem_list problems = {0};
-        scratch = scratch_create("experiment", &problems);
-        if (!scratch.folder || atexit(clean_up) != 0) {
-            (void)fprintf(stderr, "nvcc-trace: %s is full or cannot be written\n",
-                          folder_for_temporaries());
-            exit(EXIT_NO_SCRATCH);
-        }
-    }
+    if (!scratch.folder)
+        create_folder();
     return text_format("%s/%d-%s", scratch.folder, ++count, name);
+}
+
+static void preload_shield(const char *folder)
+{
+    const char *shield = preload_library(SHIELD_FILE, folder),
+               *others = text_from_env("LD_PRELOAD");
+    if (!shield) {
+        (void)fputs("error: " SHIELD_FILE " is missing; build or install nvcc-trace again\n",
+                    stderr);
+        _exit(EXIT_FAILURE);
+    }
+    setenv("LD_PRELOAD", others ? text_format("%s:%s", others, shield) : shield, true);
+    setenv(ENV_SHIELD, folder, true);
+    setenv("TMPDIR", folder, true);
+    /* A hit would be no measurement. */
+    setenv("CCACHE_DISABLE", "1", true);
 }
 
 static _Noreturn void become(const struct job *job, const char *log, const sigset_t *mask)
 {
+    janitor.pid = 0;
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_SETMASK, mask, NULL);
     int out = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
@@ -53,6 +129,8 @@ static _Noreturn void become(const struct job *job, const char *log, const sigse
     FOR_EACH (setting, &job->settings)
         if (strchr(*setting, '=') ? putenv((char *)*setting) : unsetenv(*setting))
             break;
+    if (job->is_shielded)
+        preload_shield(scratch.folder);
     double limit_s = job->ends_by ? job->ends_by - clock_monotonic() : job->limit_s;
     if (limit_s < 0)
         _exit(JOB_OUT_OF_TIME);

@@ -1,5 +1,5 @@
 /* A scratch folder for experiments, and the running of programs for them. The folder is removed
- * at exit, also after Ctrl-C. */
+ * however this process ends. */
 #pragma once
 
 #include "base/list.h"
@@ -17,9 +17,10 @@ struct job {
     const char *folder;      /* where it runs; NULL for the working folder */
     struct strings settings; /* NAME=VALUE sets a variable, and NAME alone removes it */
     bool drops_stdout;
-    unsigned limit_s;                     /* it then gets SIGALRM; 0 for no limit */
-    double ends_by;                       /* the same at this monotonic time; 0 for none */
-    const char *announcement;             /* for the progress, as it starts; may be NULL */
+    bool is_shielded;         /* Whatever its compilers write goes into the scratch folder. */
+    unsigned limit_s;         /* it then gets SIGALRM; 0 for no limit */
+    double ends_by;           /* the same at this monotonic time; 0 for none */
+    const char *announcement; /* for the progress, as it starts; may be NULL */
     void (*while_running)(void *context); /* called every few milliseconds; may be NULL */
     void *context;
 };

@@ -27,7 +27,7 @@ static void run_once(struct variant_runs *tally, const struct replay *replay,
     struct attempt attempt = replay_compile(replay, variant);
     unlink(attempt.output);
     if (attempt.result.status) {
-        tally->error = scratch_build_complaint(&attempt.result);
+        tally->error = replay_shown(replay, scratch_build_complaint(&attempt.result));
         return;
     }
     tally->last = attempt;

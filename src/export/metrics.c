@@ -204,7 +204,8 @@ static struct table *read_values(const struct export_source *source)
     struct times times = times_read(source->scope);
     add(values, "build_duration_seconds", NULL, as_real(build->wall_s));
     add(values, "build_timestamp_seconds", NULL, as_real(build->started_at + build->wall_s));
-    add(values, "build_failed", NULL, as_count(build->outcome >= BUILD_FAILED));
+    add(values, "build_failed", NULL,
+        as_count(build_is_unfinished(build) && build_progress(build) != BUILD_IS_RUNNING));
     struct strings outcomes = strings_split(BUILD_OUTCOME_NAMES, " ");
     FOR_EACH (outcome, &outcomes)
         add(values, "build_outcome", *outcome, as_count(text_equal(*outcome, build->outcome_name)));
@@ -257,7 +258,7 @@ void export_openmetrics(const struct export_source *source, FILE *out)
  * the action refuses an empty list. */
 void export_benchmark(const struct export_source *source, FILE *out)
 {
-    if (source->build->outcome >= BUILD_FAILED || source->build->has_unended_run) {
+    if (build_is_unfinished(source->build)) {
         (void)fputs(
             "[\n  {\"name\": \"unfinished builds\", \"unit\": \"builds\", \"value\": 1}\n]\n", out);
         return;

@@ -138,12 +138,15 @@ static const char *fix_for(const struct inquiry *inquiry, const struct measureme
 static void add_failed_build(struct inquiry *inquiry, const struct measurement_list *failures,
                              struct subject subject, const char *evidence)
 {
-    bool is_interrupted = !failures->count && inquiry->build->outcome == BUILD_INTERRUPTED;
+    const char *message = "the build did not finish";
+    if (failures->count || inquiry->build->outcome == BUILD_FAILED)
+        message = "the build failed";
+    else if (inquiry->build->outcome == BUILD_INTERRUPTED)
+        message = "the build was interrupted";
     finding_add(inquiry,
                 (struct finding){.id = "build-failed",
                                  .severity = SEVERITY_ERROR,
-                                 .message = is_interrupted ? "the build was interrupted"
-                                                           : "the build failed",
+                                 .message = message,
                                  .cost = "what it did not build was not checked",
                                  .fix = fix_for(inquiry, failures)},
                 subject, evidence);
@@ -163,7 +166,7 @@ void find_failed_build(struct inquiry *inquiry)
                                      differences ? "; since it last built: " : "",
                                      differences ? differences : ""));
     }
-    if (failures.count || !build || build->outcome < BUILD_FAILED)
+    if (failures.count || !build || !build_is_unfinished(build))
         return;
     struct measurement_list tests = outcome_failed_tests(build);
     add_failed_build(inquiry, &tests, (struct subject){0}, outcome_trouble(build));

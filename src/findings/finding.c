@@ -129,15 +129,16 @@ struct finding finding_breach(const char *id, const char *origin, const char *me
 void finding_judge_made(struct inquiry *inquiry, finding_rule *rule)
 {
     FOR_EACH (target, &inquiry->scope->targets)
-        if (target_product(target))
+        if (target_product(target) && !target->is_outdated)
             rule(inquiry, finding_subject(target->latest), target_product(target));
 }
 
 void finding_judge_tried(struct inquiry *inquiry, finding_rule *rule)
 {
     FOR_EACH (target, &inquiry->scope->targets)
-        rule(inquiry, finding_subject(target->latest),
-             target->latest->outcome == UNIT_FAILED ? target->latest : target_product(target));
+        if (!target->is_outdated)
+            rule(inquiry, finding_subject(target->latest),
+                 target->latest->outcome == UNIT_FAILED ? target->latest : target_product(target));
     struct measurement_list tests = outcome_failed_tests(inquiry->build);
     FOR_EACH (test, &tests)
         rule(inquiry, (struct subject){.name = "a test of the configure step"}, *test);

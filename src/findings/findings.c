@@ -18,7 +18,7 @@ struct strings findings_ids(void)
         "spill-regression total-time-regression register-regression size-regression "
         "size-budget stack-budget not-measured build-failed arch-unsupported "
         "host-compiler-unsupported libc-unsupported disk-full binary-too-large stale-toolkit "
-        "stub-driver link-arch-mismatch mixed-abi cache-bypassed",
+        "stub-driver link-arch-mismatch mixed-abi cache-bypassed stale-record",
         " ");
 }
 

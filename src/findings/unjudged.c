@@ -50,8 +50,25 @@ static void check_rules(struct inquiry *inquiry, struct subject subject, struct 
     }
 }
 
+static void find_outdated(struct inquiry *inquiry)
+{
+    FOR_EACH (target, &inquiry->scope->targets)
+        if (target->is_outdated)
+            finding_add(inquiry,
+                        (struct finding){
+                            .id = "stale-record",
+                            .severity = SEVERITY_ERROR,
+                            .message = "the record of " FILES " is out of date",
+                            .cost = "what is on disk now was not checked, and may have any flags",
+                            .fix = "remove those outputs, and build again under nvcc-trace"},
+                        finding_subject(target->made),
+                        text_format("%s was built again untraced, and holds other code",
+                                    path_shown(target->made->output)));
+}
+
 void find_unjudged(struct inquiry *inquiry)
 {
+    find_outdated(inquiry);
     FOR_EACH (target, &inquiry->scope->targets) {
         const struct measurement *unit = target->latest;
         /* A cache hit and a failure were not compiled, and have findings of their own. */

@@ -3,9 +3,11 @@
 #include "base/arena.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "base/proc.h"
 #include "base/quantity.h"
 #include "base/suggest.h"
 #include "model/build.sql.h"
+#include "shims/programs.h"
 
 #include <string.h>
 
@@ -30,6 +32,8 @@ static const struct field build_columns[] = {BUILD(id),
                                              BUILD(git_merge_base),
                                              BUILD(series_name),
                                              BUILD(series),
+                                             BUILD(project_name),
+                                             BUILD(leader),
                                              BUILD(outcome_name),
                                              BUILD(sample),
                                              BUILD(started_at),
@@ -138,16 +142,42 @@ const char *build_why_not_found(struct history *history, const char *name)
                        *hint ? hint : "; 'nvcc-trace builds' lists them");
 }
 
+static const struct recorded_build *last_here_of(struct history *history, const char *series)
+{
+    struct values here =
+        VALUES(named("folder", as_text(path_cwd())), named("series", as_text(series)),
+               named("project", as_text(history->project)));
+    const struct recorded_build *build = first_of(history, sql_last_here, here);
+    return build ? build : first_of(history, sql_last_of_project, here);
+}
+
 const struct recorded_build *build_last_here(struct history *history)
 {
-    struct value folder = named("folder", as_text(path_cwd()));
     const char *series = text_from_env("NVCC_TRACE_SERIES");
-    const struct recorded_build *build =
-        series ? first_of(history, sql_last_here, VALUES(folder, named("series", as_text(series))))
-               : NULL;
+    const struct recorded_build *build = series ? last_here_of(history, series) : NULL;
     if (!build)
-        build = first_of(history, sql_last_here, VALUES(folder, named("series", as_text(NULL))));
-    return build ? build : build_find(history, "last", NULL);
+        build = last_here_of(history, NULL);
+    return build || !history->is_from_elsewhere ? build : build_find(history, "last", NULL);
+}
+
+enum build_progress build_progress(const struct recorded_build *build)
+{
+    if (build->outcome != BUILD_UNKNOWN)
+        return BUILD_IS_OVER;
+    struct proc leader;
+    enum proc_state state = proc_find(build->leader, &leader);
+    /* A shell that made some calls outlives them, and a build tool does not. */
+    if (state == PROC_RUNNING &&
+        (build->has_unended_run || program_role(leader.name) == PROGRAM_BUILD_TOOL))
+        return proc_is_above_us(leader.pid) ? BUILD_IS_OVER : BUILD_IS_RUNNING;
+    if (!build->has_unended_run)
+        return BUILD_IS_OVER;
+    return state == PROC_ENDED ? BUILD_WAS_KILLED : BUILD_IS_OUT_OF_SIGHT;
+}
+
+bool build_is_unfinished(const struct recorded_build *build)
+{
+    return build->outcome >= BUILD_FAILED || build_progress(build) != BUILD_IS_OVER;
 }
 
 const struct recorded_build *build_idle_run_since(struct history *history,
@@ -156,6 +186,7 @@ const struct recorded_build *build_idle_run_since(struct history *history,
     return first_of(history, sql_idle_run_since,
                     VALUES(named("folder", as_text(path_cwd())),
                            named("series", as_text(text_from_env("NVCC_TRACE_SERIES"))),
+                           named("project", as_text(history->project)),
                            named("since", as_real(last ? last->started_at : 0))));
 }
 

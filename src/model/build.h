@@ -16,7 +16,7 @@ struct recorded_build {
     const char *series_name, *series;     /* The second is sure only after series_read. */
     const struct recorded_build *project; /* Its project's first build, after series_read. */
     size_t position;                      /* among all builds, after series_read */
-    const char *outcome_name, *sample;
+    const char *project_name, *leader, *outcome_name, *sample;
     enum build_outcome outcome;
     double started_at, wall_s;
     bool has_work, has_run, has_unended_run;
@@ -37,6 +37,18 @@ struct build_totals {
     const char *toolkits;
 };
 
+/* Where a run has no end on record. */
+enum build_progress {
+    BUILD_IS_OVER, /* Its runs ended, or this command is part of the one that goes on. */
+    BUILD_IS_RUNNING,
+    BUILD_WAS_KILLED,
+    BUILD_IS_OUT_OF_SIGHT, /* It is one of those two, on another machine. */
+};
+
+enum build_progress build_progress(const struct recorded_build *build);
+/* It failed, was stopped, or is not over, so its records are not the whole build. */
+bool build_is_unfinished(const struct recorded_build *build);
+
 /* NULL if there is no such build. */
 struct recorded_build *build_read(struct history *history, const char *id);
 /* Newest first. `limit` may be UNKNOWN, and builds that compiled nothing come only with `all`. */
@@ -52,7 +64,7 @@ const struct recorded_build *build_find(struct history *history, const char *nam
 /* Whether `name` finds a build only as the name of its branch. */
 bool build_name_is_branch(struct history *history, const char *name);
 const char *build_why_not_found(struct history *history, const char *name);
-/* The newest build with a file under the working folder, else the newest of all; may be NULL.
+/* The newest build with a file under the working folder, else of the project there; may be NULL.
  * NVCC_TRACE_SERIES narrows the choice, if any build is of that series. */
 const struct recorded_build *build_last_here(struct history *history);
 /* The newest `run` here that compiled nothing, and started after `last`; both may be NULL. */

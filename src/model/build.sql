@@ -1,7 +1,7 @@
 -- name: build
 SELECT id, b.label, b.host, b.root, folder, argv, ci, ci_system, ci_job, ci_run, ci_url, b.git_commit, b.git_branch,
        pull_request, git_base_branch, git_merge_base, series_name, builds.series, outcome AS outcome_name,
-       sample, b.started_at, wall_s, has_work, b.exit_status, b.jobs, b.cores, b.memory_bytes,
+       project AS project_name, leader, sample, b.started_at, wall_s, has_work, b.exit_status, b.jobs, b.cores, b.memory_bytes,
        tracked_id, missing_id, CASE WHEN sample NOT NULL THEN target_sum END AS target_sum,
        EXISTS (SELECT 1 FROM run WHERE build_id = b.id) AS has_run,
        (SELECT run.exit_status FROM run WHERE build_id = b.id AND run.exit_status != 0 ORDER BY run.started_at) AS failed_status,
@@ -55,10 +55,14 @@ WHERE EXISTS (SELECT 1 FROM measurement WHERE build_id = newest.id AND +outcome 
                 AND (path_matches(source, :folder) OR path_matches(output, :folder)))
 LIMIT 1;
 
+-- name: last_of_project
+SELECT id FROM build WHERE has_work AND project = :project AND (:series IS NULL OR series_name = :series)
+ORDER BY ended_at DESC, id DESC LIMIT 1;
+
 -- name: idle_run_since
 SELECT id FROM build
 WHERE NOT has_work AND started_at > :since AND (:series IS NULL OR series_name = :series)
-  AND (path_matches(:folder, root) OR path_matches(root, :folder))
+  AND (path_matches(root, :folder) OR project = :project OR project IS NULL AND path_matches(:folder, root))
   AND EXISTS (SELECT 1 FROM run WHERE build_id = build.id)
 ORDER BY started_at DESC LIMIT 1;
 

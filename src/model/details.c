@@ -31,8 +31,9 @@ static const struct field step_columns[] = {STEP(phase_name),
 static const struct field call_columns[] = {CALL(id),
                                             CALL(compiler),
                                             CALL(cwd),
-                                            CALL(argv),
-                                            CALL(environment),
+                                            CALL(unmasked_argv),
+                                            CALL(unmasked_environment),
+                                            CALL(seal),
                                             CALL(flag_set),
                                             CALL(host_id),
                                             CALL(ci_id),
@@ -79,8 +80,8 @@ struct recorded_call details_call(const struct measurement *unit)
     struct recorded_call call = {0};
     db_select_one(db_of(unit), sql_call, call_columns,
                   VALUES(named("call", as_count(unit->call_id))), &call);
-    call.argv = history_shown(unit->build->history, call.argv);
-    call.environment = history_shown(unit->build->history, call.environment);
+    call.argv = history_shown(unit->build->history, call.unmasked_argv);
+    call.environment = history_shown(unit->build->history, call.unmasked_environment);
     return call;
 }
 
@@ -212,6 +213,10 @@ struct recorded_step details_failed_step(const struct measurement *unit)
     FOR_EACH (step, &steps)
         if (step->exit_status > 0 && (!first.phase_name || step->offset_s + step->usage.wall_s <
                                                                first.offset_s + first.usage.wall_s))
+            first = *step;
+    /* Nobody saw the steps of a killed call end. */
+    FOR_EACH (step, &steps)
+        if (!first.phase_name && unit->interrupted && step->usage.cpu_s == UNKNOWN)
             first = *step;
     return first;
 }

@@ -31,8 +31,9 @@ struct recorded_steps {
 /* One call, whatever units it has. */
 struct recorded_call {
     int64_t id;
-    const char *compiler, *cwd, *argv, *environment; /* The last two are JSON. */
-    uint64_t flag_set, host_id, ci_id;
+    const char *compiler, *cwd, *argv, *environment;  /* The last two are JSON. */
+    const char *unmasked_argv, *unmasked_environment; /* only to be run again */
+    uint64_t flag_set, host_id, ci_id, seal;
     int exit_status;
     double started_at, waited_s;
     struct usage usage;

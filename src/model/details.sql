@@ -3,8 +3,8 @@ SELECT id, flag_set, host_id, ci_id, exit_status, started_at, waited_s, wall_s, 
        load, cpu_pressure, memory_pressure, available_bytes,
        (SELECT text FROM string WHERE id = compiler_id) AS compiler,
        (SELECT text FROM string WHERE id = cwd_id) AS cwd,
-       (SELECT text FROM string WHERE id = argv_id) AS argv,
-       (SELECT text FROM string WHERE id = environment_id) AS environment
+       (SELECT text FROM string WHERE id = argv_id) AS unmasked_argv,
+       (SELECT text FROM string WHERE id = environment_id) AS unmasked_environment, seal
 FROM call WHERE id = :call;
 
 -- name: calls

@@ -15,6 +15,8 @@ struct history {
     struct db *db;
     const char *path;
     bool masks;
+    const char *project; /* of the checkout around the working folder, which its opener may set */
+    bool is_from_elsewhere; /* Its last build stands in where none is of this folder or project. */
     /* The rest is for src/model alone. */
     struct hash_map remembered;
     struct build_list *builds;

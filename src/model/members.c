@@ -188,7 +188,7 @@ static const struct measurement *loose_object(const struct members *members,
                                               const struct target *target)
 {
     const struct measurement *made = target->made;
-    bool is_object = target->is_current && made->source &&
+    bool is_object = target->is_current && !target->is_outdated && made->source &&
                      text_equal(made->settings->kind, "compile") &&
                      (text_ends(made->output, ".o") || text_ends(made->output, ".obj"));
     return is_object && !is_taken(members, made->output) &&

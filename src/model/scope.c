@@ -157,6 +157,12 @@ static void add_links_out_of_tree(struct scope *scope, struct hash_map *places,
             *LIST_ADD(&scope->targets) = target_after(*link, NULL);
 }
 
+void scope_find_outdated(struct scope *scope)
+{
+    FOR_EACH (target, &scope->targets)
+        target->is_outdated = target->made && output_was_replaced(target->made);
+}
+
 struct scope *scope_of_tree(struct history *history)
 {
     struct scope *scope = new_scope(history, NULL);
@@ -169,12 +175,14 @@ struct scope *scope_of_tree(struct history *history)
     drop_outdated(scope);
     if (scope->targets.count) {
         scope->description = describe_tree(scope);
+        scope_find_outdated(scope);
         return scope;
     }
-    const struct recorded_build *last = build_find(history, "last", NULL);
+    const struct recorded_build *last = build_last_here(history);
     if (!last)
         return scope;
     scope = scope_of_build(last);
+    scope_find_outdated(scope);
     scope->description = text_format("%s, the last one, since nothing is recorded under %s",
                                      scope->description, path_cwd());
     return scope;

@@ -13,7 +13,7 @@ struct scope {
 };
 
 /* The newest record of each output under the working folder, less deleted sources. Where there is
- * none, it is the last build. */
+ * none, it is the last build of this project. */
 struct scope *scope_of_tree(struct history *history);
 /* What this build compiled and linked, and nothing else. */
 struct scope *scope_of_build(const struct recorded_build *build);
@@ -23,6 +23,8 @@ struct scope *scope_of_units(const struct recorded_build *build,
 /* The targets with this source or output, or whose path ends so. `build` may be NULL. */
 struct scope *scope_of_file(struct history *history, const char *file,
                             const struct recorded_build *build);
+/* Compares each target with its output on disk, as scope_of_tree does by itself. */
+void scope_find_outdated(struct scope *scope);
 /* Keeps the targets that match one of the paths or patterns that a user gave, if any. */
 void scope_narrow(struct scope *scope, const struct strings *given);
 /* Those of the paths or patterns that match none of the scope's targets. */

@@ -1,5 +1,10 @@
 #include "model/target.h"
 
+#include "base/file.h"
+#include "binary/code.h"
+#include "binary/fatbin.h"
+#include "binary/sizes.h"
+#include "model/details.h"
 #include "model/target.sql.h"
 
 static const struct measurement *find(const struct measurement *unit, const char *sql)
@@ -25,7 +30,7 @@ static const struct measurement *compile_repeated_by(const struct measurement *h
 
 static struct target made_by(const struct measurement *made, const struct target *previous)
 {
-    struct target target = {made, made, made, true};
+    struct target target = {.latest = made, .made = made, .measured = made, .is_current = true};
     const struct measurement *earlier = previous ? previous->measured : NULL;
     if (made->outcome == UNIT_MEASURED || (target.measured = compile_repeated_by(made, earlier)))
         return target;
@@ -46,6 +51,43 @@ struct target target_after(const struct measurement *latest, const struct target
     struct target target = previous ? *previous : made ? made_by(made, NULL) : (struct target){0};
     target.latest = latest;
     return target;
+}
+
+static uint64_t sum_of_device_code(const struct kernel_list *kernels, const struct size_list *sizes)
+{
+    uint64_t sum = 0;
+    FOR_EACH (kernel, kernels)
+        sum += kernel->code_hash;
+    FOR_EACH (size, sizes)
+        sum += size->arch ? (uint64_t)size->shipped_bytes : 0;
+    return sum;
+}
+
+/* Only a compile's record holds the kernels of its output. */
+static bool has_other_device_code(const struct measurement *made)
+{
+    struct mapping file = mapping_open(made->output);
+    struct size_list sizes = sizes_read(file.image, &file, 0), recorded = details_sizes(made);
+    struct kernel_list kernels = {0}, none = {0};
+    struct code_list entries = made->source ? code_find(file.image, &file) : (struct code_list){0};
+    FOR_EACH (entry, &entries)
+        code_read(entry, &file, FATBIN_LARGEST_ENTRY, &kernels, &(struct function_list){0});
+    mapping_close(&file);
+    return sum_of_device_code(&kernels, &sizes) !=
+           sum_of_device_code(made->source ? details_kernels(made) : &none, &recorded);
+}
+
+bool output_was_replaced(const struct measurement *made)
+{
+    if (made->output_bytes < 0 || text_ends(made->output, ".a") ||
+        file_changed_at(made->output) <= made->started_at + made->usage.wall_s)
+        return false;
+    struct object now = object_read(made->output);
+    if (now.digest == made->output_digest || now.bytes < 0)
+        return false;
+    if (!made->size_set)
+        return now.bytes != made->output_bytes;
+    return now.host_code_bytes != made->host_code_bytes || has_other_device_code(made);
 }
 
 const struct measurement *target_product(const struct target *target)

@@ -8,6 +8,7 @@ struct target {
     const struct measurement *made;     /* The newest that gave an output, or NULL. */
     const struct measurement *measured; /* The real compile whose time stands for it, or NULL. */
     bool is_current;                    /* That compile is what `made` is, or repeats. */
+    bool is_outdated; /* The output on disk holds other code than `made` gave it. */
 };
 
 struct target_list {
@@ -17,6 +18,9 @@ struct target_list {
 /* `previous` is the same target before this attempt. Without it, the records before it are asked.
  */
 struct target target_after(const struct measurement *latest, const struct target *previous);
+/* Whether the file now holds other code. Stripping it, or building the same code again, is no
+ * change. */
+bool output_was_replaced(const struct measurement *made);
 /* The record that tells most about the output as it now is, or NULL. */
 const struct measurement *target_product(const struct target *target);
 /* Whether the time of its newest attempt is known. */

@@ -1,12 +1,6 @@
 /* The top of the page: how long the build took, how that compares, and what is wrong with it. */
 
 const SEVERITIES = ["error", "warning", "note"];
-const ENDINGS = {
-    succeeded: "Built in",
-    unknown: "Compiled for",
-    failed: "Failed after",
-    interrupted: "Interrupted after",
-};
 
 /** Where the CI job's own page is, if that is a web address.
  * @param {Build} build */
@@ -80,8 +74,8 @@ function describeRebuilds(files) {
 
 /** @param {Recording} recording */
 function showHeadline({build, files, records: {comparison}}) {
-    const hasFailed = build.outcome === "failed" || build.outcome === "interrupted";
-    const took = `${ENDINGS[build.outcome]} ${seconds(build.wall_s)}`;
+    const hasFailed = Boolean(build.trouble);
+    const took = `${build.ending} ${seconds(build.wall_s)}`;
     document.title = `${took}: ${build.project ?? "build"} ${nameOfBuild(build, build.id)}`;
     fill(byId("headline"), make(hasFailed ? "span.worse" : "span", took));
     if (hasFailed) {
@@ -107,8 +101,7 @@ function showHeadline({build, files, records: {comparison}}) {
         comparison && !hasFailed && Boolean(build.compile_s) && make("p", describeSlowest(files, build.compile_s ?? 0)),
         describeRebuilds(files).map((sentence) => make("p", sentence)),
     );
-    if (build.outcome === "unknown")
-        byId("verdict").append(` ${build.trouble ?? "The build's end was not seen"}.`);
+    if (build.outcome === "unknown" && !hasFailed) byId("verdict").append(" The build's end was not seen.");
     for (const sentence of build.why_failed ? build.why_failed.split("\n") : [])
         byId("verdict").append(make("br"), sentence);
 }

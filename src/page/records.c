@@ -37,6 +37,7 @@ static struct table *describe_own_build(const struct export_source *source)
     struct strings reasons = failure_sentences(&source->failure);
     table_set(table, VALUES(named("project", as_text(source->project)),
                             named("compile_s", as_real(compile_s)),
+                            named("ending", as_text(outcome_ending(source->build))),
                             named("trouble", as_text(outcome_trouble(source->build))),
                             named("why_failed", as_text(strings_join(&reasons, "\n"))),
                             named("shipped_bytes", as_count(shipped_bytes(&shipped))),

@@ -23,7 +23,7 @@
  * @typedef {{id: string, label: ?string, host: ?string, started_at: number, wall_s: number,
  *            exit_status: ?number, argv: ?string[], jobs: ?number, root: ?string, project: ?string,
  *            git_commit: ?string, git_branch: ?string, ci_url: ?string, cores: ?number,
- *            memory_bytes: ?number, compile_s: ?number, trouble: ?string,
+ *            memory_bytes: ?number, compile_s: ?number, trouble: ?string, ending: string,
  *            why_failed: string, shipped_bytes: ?number,
  *            outcome: "succeeded" | "unknown" | "failed" | "interrupted",
  *            why_no_baseline: ?string}} Build

@@ -8,12 +8,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { PAGE_WIDTH = 100, GAP = 2, NARROWEST_PAGE = 60, NARROWEST_TEXT = 20 };
+enum { PAGE_WIDTH = 100, GAP = 2, NARROWEST_PAGE = 60, NARROWEST_TEXT = 12 };
 
 struct page {
     FILE *out;
     size_t width;
-    bool is_terminal, has_colour;
+    bool has_width, has_colour;
 };
 
 static const char *styled(const struct page *page, const char *code, const char *text)
@@ -80,7 +80,7 @@ static size_t *fit_widths(const struct page *page, const struct shown_columns *c
         total += widths[i] + GAP;
     }
     /* A log or a pipe has no width, and its reader may search it for a whole name. */
-    for (; page->is_terminal && total > page->width; total--) {
+    for (; page->has_width && total > page->width; total--) {
         size_t widest = 0;
         for (size_t i = 0; i < columns->count; i++)
             if (spare_width(columns, widths, i) >= spare_width(columns, widths, widest))
@@ -156,8 +156,11 @@ static struct page page_for(FILE *out)
     bool is_terminal = isatty(fileno(out));
     if (is_terminal)
         ioctl(fileno(out), TIOCGWINSZ, &terminal);
+    long long columns = terminal.ws_col, asked;
+    if (text_to_count(text_from_env("COLUMNS"), &asked) && asked)
+        columns = asked;
     return (struct page){
-        out, terminal.ws_col ? MAX(terminal.ws_col, NARROWEST_PAGE) : PAGE_WIDTH, is_terminal,
+        out, columns ? (size_t)MAX(columns, NARROWEST_PAGE) : PAGE_WIDTH, columns > 0,
         is_terminal && !text_from_env("NO_COLOR") && !text_equal(text_from_env("TERM"), "dumb")};
 }
 

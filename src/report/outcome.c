@@ -1,8 +1,11 @@
 #include "report/outcome.h"
 
 #include "base/path.h"
+#include "base/process.h"
 #include "base/quantity.h"
 #include "model/details.h"
+
+#include <signal.h>
 
 enum { NAMED_FILES = 3 };
 
@@ -63,17 +66,68 @@ static const char *name_failures(const struct measurement_list *failures)
                                         : text_replace(first, "failed in", "failed, the first in"));
 }
 
+/* "b.cu (in ptxas)" for each file that was being compiled when the build was stopped. */
+static struct strings name_stopped(const struct scope *scope)
+{
+    struct strings names = {0};
+    FOR_EACH (target, &scope->targets) {
+        const struct measurement *unit = target->latest;
+        struct recorded_step step = details_failed_step(unit);
+        if (unit->outcome == UNIT_FAILED && unit->interrupted)
+            strings_add(&names,
+                        step.phase_name && step.phase != PHASE_OTHER
+                            ? text_format("%s (in %s)", measurement_name(unit), step.phase_name)
+                            : measurement_name(unit));
+    }
+    return names;
+}
+
+/* This is of the build itself or of nvcc-trace. A compiler that gets SIGKILL has failed. */
+static bool was_killed(const struct recorded_build *build)
+{
+    bool killed = build->failed_status == process_exit_code(SIGKILL);
+    const struct scope *scope = build->outcome >= BUILD_FAILED ? scope_of_build(build) : NULL;
+    for (size_t i = 0; scope && i < scope->targets.count; i++) {
+        const struct measurement *unit = scope->targets.items[i].latest;
+        if (unit->outcome == UNIT_FAILED && !unit->interrupted)
+            return false;
+        killed |= unit->interrupted && unit->exit_status == process_exit_code(SIGKILL);
+    }
+    return killed;
+}
+
+static const char *describe_interruption(const struct recorded_build *build)
+{
+    const struct scope *scope = scope_of_build(build);
+    struct measurement_list failures = outcome_failures(scope);
+    struct strings stopped = name_stopped(scope);
+    struct buffer text = {0};
+    buffer_format(&text,
+                  was_killed(build) ? "The build did not finish: it was killed after %s"
+                                    : "The build was interrupted after %s",
+                  quantity_seconds(build->wall_s));
+    if (stopped.count)
+        buffer_format(&text, ", during %s", strings_sample(&stopped, NAMED_FILES));
+    if (failures.count)
+        buffer_format(&text, "; before that, %s", name_failures(&failures));
+    return buffer_text(&text);
+}
+
 const char *outcome_trouble(const struct recorded_build *build)
 {
+    static const char *const of_progress[] = {
+        [BUILD_IS_OVER] = NULL,
+        [BUILD_IS_RUNNING] = "The build is still running",
+        [BUILD_WAS_KILLED] = "The build did not finish: it was killed",
+        [BUILD_IS_OUT_OF_SIGHT] =
+            "The build did not finish: it was killed, or is still running on another machine"};
     if (build->outcome < BUILD_FAILED)
-        return build->has_unended_run
-                   ? "The build's end was not seen: its run was killed, or is still going"
-                   : NULL;
-    struct measurement_list failures = outcome_failures(scope_of_build(build));
+        return of_progress[build_progress(build)];
     if (build->outcome == BUILD_INTERRUPTED)
-        return text_format("The build was interrupted after %s%s%s",
-                           quantity_seconds(build->wall_s), failures.count ? "; before that, " : "",
-                           failures.count ? name_failures(&failures) : "");
+        return describe_interruption(build);
+    struct measurement_list failures = outcome_failures(scope_of_build(build));
+    if (was_killed(build))
+        return of_progress[BUILD_WAS_KILLED];
     if (failures.count)
         return text_format("The build failed: %s", name_failures(&failures));
     struct measurement_list tests = outcome_failed_tests(build);
@@ -85,6 +139,18 @@ const char *outcome_trouble(const struct recorded_build *build)
     return text_format("The build failed: its command ended with status %d, and %s",
                        build->failed_status,
                        build->has_work ? "no compile failed" : "compiled nothing");
+}
+
+const char *outcome_ending(const struct recorded_build *build)
+{
+    static const char *const endings[] = {[BUILD_SUCCEEDED] = "Built in",
+                                          [BUILD_UNKNOWN] = "Compiled for",
+                                          [BUILD_FAILED] = "Failed after",
+                                          [BUILD_INTERRUPTED] = "Interrupted after"};
+    if (build_progress(build) == BUILD_IS_RUNNING)
+        return "Still running after";
+    return build_progress(build) != BUILD_IS_OVER || was_killed(build) ? "Did not finish, after"
+                                                                       : endings[build->outcome];
 }
 
 const char *outcome_headline(const struct recorded_build *build)

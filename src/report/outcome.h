@@ -16,3 +16,6 @@ const char *outcome_with_time(const struct measurement *unit);
 const char *outcome_trouble(const struct recorded_build *build);
 /* That, or else "Built in 4.2s", or that its end was not seen. */
 const char *outcome_headline(const struct recorded_build *build);
+
+/* "Built in" or its like, which the build's time follows. */
+const char *outcome_ending(const struct recorded_build *build);

@@ -87,7 +87,12 @@ static void add_modules(struct gpu_coverage *coverage, bool embedded)
     FOR_EACH (module, &coverage->inventory->modules) {
         if (!(*module)->first_function || ((*module)->place == PLACE_EMBEDDED) != embedded)
             continue;
-        struct strings archs = archs_of(*module);
+        /* No device link can take the relocatable code of a program any more. What one did take is
+         * in a loaded module, and the other kernels run nowhere. */
+        bool is_left_over = (*module)->place == PLACE_RELOCATABLE && (*module)->member->is_linked;
+        if (is_left_over && (!(*module)->first_kernel || (*module)->first_kernel->is_loaded))
+            continue;
+        struct strings archs = is_left_over ? (struct strings){0} : archs_of(*module);
         size_t *place = hash_map_at(&places, hash_text(0, strings_join(&archs, " ")));
         if (!*place || !coverage->items) {
             LIST_ADD(coverage)->archs = archs;

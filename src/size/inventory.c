@@ -140,6 +140,9 @@ static void add_symbol(void *context, const struct symbol *symbol)
         symbol->name, holding.arch, symbol->role == SYMBOL_KERNEL ? symbol->own_bytes : 0);
     if (!reading->module->first_function)
         reading->module->first_function = name;
+    if (!reading->module->first_kernel && symbol->role == SYMBOL_KERNEL)
+        reading->module->first_kernel = name;
+    name->is_loaded |= holding.place == PLACE_LOADED;
     if (holding.place == PLACE_RELOCATABLE)
         name->relocatable = reading->module;
 }

@@ -13,11 +13,13 @@ struct member {
     const char *source; /* where the build was traced */
     uint64_t digest;    /* only where `wants_digests` is set */
     int64_t shipped_bytes, unpacked_bytes, device_bytes;
+    bool is_linked; /* a program or a shared library */
 };
 
 struct symbol_name {
     const char *mangled, *readable;
     const struct module *relocatable; /* a relocatable module that defines it */
+    bool is_loaded;                   /* A module that the driver loads defines it. */
 };
 
 /* The equal copies of a symbol for one architecture in one member. */
@@ -41,6 +43,7 @@ struct module {
     struct size size;
     uint64_t signature; /* the sum of inventory_signature over its functions */
     const struct symbol_name *first_function; /* NULL if it has no code that we can read */
+    const struct symbol_name *first_kernel;
 };
 
 /* The entries with one architecture, packing and place. */

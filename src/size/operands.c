@@ -2,11 +2,27 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "binary/archive.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const char *add_path(struct operand_files *files, const char *path, const char *key);
+
+/* The members of a thin archive are files of their own. */
+static const char *add_thin_members(struct operand_files *files, const char *path)
+{
+    struct bytes image = file_map(path);
+    struct archive archive;
+    const char *error = NULL;
+    bool is_thin = archive_open(image, &archive) && archive.thin;
+    for (struct archive_member member; is_thin && !error && archive_next(&archive, &member);)
+        error = add_path(files, path_join(path_folder(path), member.name), member.name);
+    file_unmap(image);
+    return error;
+}
 
 static const char *add_path(struct operand_files *files, const char *path, const char *key)
 {
@@ -22,7 +38,7 @@ static const char *add_path(struct operand_files *files, const char *path, const
     if (S_ISREG(info.st_mode)) {
         *LIST_ADD(files) = (struct operand_file){path, key, info.st_size};
         files->total_bytes += info.st_size;
-        return NULL;
+        return *key && !text_ends(key, ".a") ? NULL : add_thin_members(files, path);
     }
     const char *error = NULL;
     struct strings names = folder_list(path);

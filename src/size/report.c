@@ -128,7 +128,11 @@ static void tell_gpus(struct document *document, const struct gpu_coverage *cove
     for (int support = RUNS_DIRECTLY; support >= RUNS_NOT; support--)
         if (gpus_with(gpus, support))
             strings_add(&parts, text_format("%s %s", phrases[support], gpus_with(gpus, support)));
-    document_lead(document, "Runs %s", strings_join(&parts, "; "));
+    if (parts.count == 1 && gpus_with(gpus, RUNS_NOT))
+        document_lead(document, "Runs on no GPU: it holds no code that a driver can load, as when "
+                                "relocatable code (-rdc) had no device link for its architecture");
+    else
+        document_lead(document, "Runs %s", strings_join(&parts, "; "));
     tell_missing_modules(document, gpus);
     int oldest = gpus_oldest_release(gpus), for_jit = 0;
     FOR_EACH (gpu, gpus)

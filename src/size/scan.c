@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "binary/archive.h"
+#include "binary/elf.h"
 #include "binary/layout.h"
 #include "binary/package.h"
 #include "size/entries.h"
@@ -129,6 +130,8 @@ static void scan_parts(struct scanned_file *input)
 {
     struct inventory *inventory = input->scan->inventory;
     struct entry_queue entries = {.inventory = inventory, .member = member_of(input)};
+    struct elf elf;
+    input->member->is_linked = elf_open(input->image, &elf) && elf.header.e_type != ET_REL;
     input->entries = &entries;
     fail(input, layout_walk(input->image, &(struct layout_visitor){add_host_part, add_entry, input,
                                                                    input->mapping}));
@@ -184,10 +187,9 @@ static void scan_archive(struct scanned_file *input, struct archive *archive)
     }
     if (archive->rest.size)
         fail(input, "it is cut short, or the header of a member is damaged");
-    if (archive->thin)
+    if (archive->thin && input->parent)
         strings_add(&input->scan->inventory->notes,
-                    text_format("%s is a thin archive, and holds only the names of its members. "
-                                "Give their folder to measure them.",
+                    text_format("%s is a thin archive, which holds only the names of its members.",
                                 input->name));
     add_tables(input, SIZE_HOST_DATA, before, members_size);
 }

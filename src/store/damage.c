@@ -1,8 +1,10 @@
 #include "store/damage.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "store/damage.sql.h"
 #include "store/format.h"
+#include "store/pages.h"
 #include "store/schema.h"
 #include "store/sets.h"
 #include "store/upgrade.h"
@@ -46,112 +48,110 @@ void damage_note_home(struct db *db)
         db_query(db, sql_note_home, VALUES(file_of(db)));
 }
 
-struct table_copy {
-    sqlite3 *from;
-    sqlite3_stmt *insert;
-    const char *table, *key; /* The key is the first column of the primary key. */
-    int64_t last;            /* the greatest key that was read, if keys are numbers */
+/* A table of the damaged file, made anew. */
+struct saved_table {
+    const char *name, *insert;
+    struct strings types; /* of its columns */
+    bool has_rowid;
 };
 
-/* Copies rows until the end, which gives true, or until a damaged page. */
-static bool copy_rows(struct table_copy *copy, const char *condition)
+struct saving {
+    struct db *to;
+    struct {
+        LIST_OF(struct saved_table);
+    } tables;
+    const struct saved_table *table; /* that is being read with SQL */
+};
+
+static void insert_row(struct db *db, const struct saved_table *table, struct values row)
 {
-    sqlite3_stmt *select = NULL;
-    sqlite3_prepare_v2(copy->from,
-                       text_format("SELECT *, %s FROM %s %s", copy->key, copy->table, condition),
-                       -1, &select, NULL);
-    sqlite3_bind_int64(select, 1, copy->last);
-    int result, columns = sqlite3_column_count(select) - 1;
-    while ((result = sqlite3_step(select)) == SQLITE_ROW) {
-        for (int i = 0; i < columns; i++)
-            sqlite3_bind_value(copy->insert, i + 1, sqlite3_column_value(select, i));
-        sqlite3_step(copy->insert);
-        sqlite3_reset(copy->insert);
-        copy->last = MAX(copy->last, sqlite3_column_int64(select, columns));
-    }
-    sqlite3_finalize(select);
-    return result == SQLITE_DONE;
+    struct value *cells = arena_alloc(table->types.count * sizeof *cells);
+    for (size_t i = 0; i < table->types.count; i++)
+        cells[i] = named(text_format("%zu", i), i < row.count ? row.items[i] : (struct value){0});
+    db_repeat(db, table->insert, (struct values){cells, table->types.count});
 }
 
-/* Keys may lie anywhere in 64 bits, so the search for the rows behind a damaged page takes growing
- * strides. Where one lands on sound pages, the rows before it are read backwards. */
-static void copy_past_damage(struct table_copy *copy)
+static void save_selected(const struct table *row, void *context)
 {
-    const char *onwards = text_format("WHERE %s >= ?1 ORDER BY %s", copy->key, copy->key),
-               *back = text_format("WHERE %s < ?1 ORDER BY %s DESC", copy->key, copy->key);
-    for (int64_t stride = 1; !__builtin_add_overflow(copy->last, stride, &copy->last);) {
-        int64_t start = copy->last;
-        copy_rows(copy, back);
-        if (copy_rows(copy, onwards))
-            return;
-        stride = copy->last > start ? 1 : MIN(stride + stride / 8 + 1, INT64_MAX / 2);
-    }
+    const struct saving *saving = context;
+    insert_row(saving->to, saving->table, (struct values){row->rows.items[0], row->keys.count});
 }
 
-static void copy_table(struct db *to, struct table_copy copy)
+/* An upgrade adds a few columns to the wide tables, and leaves their older rows as short as they
+ * were. */
+static bool fits(const struct saved_table *table, struct values row, bool has_rowid)
 {
-    struct buffer places = {0};
-    size_t columns =
-        db_query(to, text_format("SELECT * FROM %s", copy.table), NO_VALUES)->keys.count;
-    for (size_t i = 0; i < columns; i++)
-        buffer_add(&places, i ? ", ?" : "?");
-    sqlite3_prepare_v2(
-        to->handle,
-        text_format("INSERT OR IGNORE INTO %s VALUES (%s)", copy.table, buffer_text(&places)), -1,
-        &copy.insert, NULL);
-    if (copy.insert && !copy_rows(&copy, text_format("ORDER BY %s", copy.key))) {
-        copy_past_damage(&copy);
-        copy_rows(&copy, text_format("ORDER BY %s DESC", copy.key));
-    }
-    sqlite3_finalize(copy.insert);
+    size_t columns = table->types.count;
+    if (table->has_rowid != has_rowid || row.count > columns || row.count < columns - columns / 8)
+        return false;
+    for (size_t i = 0; i < row.count; i++)
+        if (row.items[i].type &&
+            (row.items[i].type == VALUE_TEXT) != text_equal(table->types.items[i], "TEXT"))
+            return false;
+    return true;
 }
 
-static const char *quoted_name(const char *name)
+/* A row may fit several tables of sets. In the wrong one it fails the test of its set's key. */
+static void save_found(void *context, struct values row, bool has_rowid)
 {
-    return name ? text_format("\"%s\"", text_replace(name, "\"", "\"\"")) : "rowid";
+    const struct saving *saving = context;
+    FOR_EACH (table, &saving->tables)
+        if (fits(table, row, has_rowid))
+            insert_row(saving->to, table, row);
 }
 
-/* SQLite keeps no more than the first statement of a definition, and nothing else may be run. */
-static void create_alike(struct db *to, const char *definition)
+static struct saved_table describe_table(struct db *db, const char *name, bool has_rowid)
 {
-    sqlite3_stmt *create = NULL;
-    if (text_starts(definition, "CREATE "))
-        sqlite3_prepare_v2(to->handle, definition, -1, &create, NULL);
-    sqlite3_step(create);
-    sqlite3_finalize(create);
+    struct saved_table table = {.name = name, .has_rowid = has_rowid};
+    struct strings places = {0};
+    table.types = db_texts(db, "SELECT type FROM pragma_table_info(:name)",
+                           VALUES(named("name", as_text(name))));
+    for (size_t i = 0; i < table.types.count; i++)
+        strings_add(&places, text_format(":%zu", i));
+    table.insert =
+        text_format("INSERT OR IGNORE INTO %s VALUES (%s)", name, strings_join(&places, ", "));
+    return table;
 }
 
-static struct db *copy_what_can_be_read(struct db *from, int format)
+static void create_tables(struct saving *saving, struct db *from)
 {
-    struct db *to = db_open("", SQLITE_OPEN_READWRITE, 0);
     struct table *objects = db_query(from, sql_definitions, NO_VALUES);
+    schema_set_format(saving->to, schema_format(from, "main"));
     if (from->error)
-        db_fail(to, from->error_code, from->error);
-    db_run(to, "BEGIN");
-    schema_set_format(to, format);
+        db_fail(saving->to, from->error_code, from->error);
     FOR_EACH_ROW (row, objects) {
-        create_alike(to, table_text(objects, row, "sql"));
-        if (table_number(objects, row, "is_table"))
-            copy_table(to,
-                       (struct table_copy){.from = from->handle,
-                                           .table = quoted_name(table_text(objects, row, "name")),
-                                           .key = quoted_name(table_text(objects, row, "key")),
-                                           .last = INT64_MIN});
+        db_repeat(saving->to, table_text(objects, row, "sql"), NO_VALUES);
+        if (table_number(objects, row, "is_saved"))
+            *LIST_ADD(&saving->tables) =
+                describe_table(saving->to, table_text(objects, row, "name"),
+                               table_number(objects, row, "has_rowid"));
     }
-    db_run(to, "COMMIT");
-    return to;
 }
 
 struct salvage damage_salvage(const char *path)
 {
+    struct saving saving = {.to = db_open("", SQLITE_OPEN_READWRITE, 0)};
     struct db *from = store_open_unchanging(path);
     /* Otherwise SQLite refuses a file that is shorter than its header says. */
     db_run(from, "PRAGMA writable_schema = ON; PRAGMA cell_size_check = ON");
-    struct salvage salvage = {copy_what_can_be_read(from, schema_format(from, "main")), 0};
+    db_run(saving.to, "BEGIN");
+    create_tables(&saving, from);
+    /* What SQLite still reaches comes first, since other pages may hold older versions of it. */
+    FOR_EACH (table, &saving.tables) {
+        saving.table = table;
+        db_each(from, text_format("SELECT * FROM %s", table->name), NO_VALUES, save_selected,
+                &saving);
+        db_forget_error(from);
+    }
     db_close(from);
-    salvage.lost_calls = db_value(salvage.db, sql_drop_broken_calls, NO_VALUES).integer;
+    pages_read_rows(file_map(path), save_found, &saving);
+    db_run(saving.to, "COMMIT");
+
+    struct salvage salvage = {saving.to,
+                              db_value(saving.to, sql_drop_broken_calls, NO_VALUES).integer};
     upgrade_database(salvage.db, false);
     sets_drop_incomplete(salvage.db);
+    sets_derive_inclusions(salvage.db);
     salvage.lost_calls += db_value(salvage.db, sql_drop_broken_calls, NO_VALUES).integer;
     return salvage;
 }

@@ -18,10 +18,13 @@ DELETE FROM home;
 INSERT INTO home (file) VALUES (:file);
 
 -- name: definitions
-SELECT name, sql, type = 'table' AS is_table,
-       (SELECT name FROM pragma_table_info(sqlite_master.name) WHERE pk = 1) AS key
-FROM sqlite_master WHERE type IN ('table', 'index') AND sql NOT NULL AND name NOT LIKE 'sqlite%'
-ORDER BY is_table DESC
+-- The tables that are not saved hold only what can be found out again.
+SELECT name, sql, sql NOT LIKE '%WITHOUT ROWID' AS has_rowid,
+       type = 'table' AND name NOT IN ('home', 'pruned', 'program_version', 'inclusion') AS is_saved
+FROM sqlite_master
+WHERE sql LIKE 'CREATE ' || type || ' ' || name || ' %' AND type IN ('table', 'index') AND name NOT GLOB '*[^a-z_]*'
+  AND name NOT LIKE 'sqlite%'
+ORDER BY type DESC
 
 -- name: drop_broken_calls
 -- A call without its command, its flags or one of its files would give wrong answers.
@@ -29,11 +32,11 @@ CREATE TEMP TABLE broken AS
 SELECT id FROM call
 WHERE build_id NOT IN (SELECT id FROM build) OR argv_id NOT IN (SELECT id FROM string)
    OR cwd_id NOT IN (SELECT id FROM string) OR compiler_id NOT IN (SELECT id FROM string)
-   OR flag_set NOT IN (SELECT set_id FROM flag)
+   OR flag_set NOT NULL AND flag_set NOT IN (SELECT set_id FROM flag)
    OR kind NOT IN ('query', 'other', 'preprocess') AND id NOT IN (SELECT call_id FROM unit)
 UNION SELECT call_id FROM unit
 WHERE call_id NOT IN (SELECT id FROM call) OR target_id NOT IN (SELECT id FROM target)
-   OR kernel_set NOT IN (SELECT set_id FROM kernel)
+   OR kernel_set NOT NULL AND kernel_set NOT IN (SELECT set_id FROM kernel)
 UNION SELECT call_id FROM step WHERE call_id NOT IN (SELECT id FROM call);
 DELETE FROM call WHERE id IN broken;
 DELETE FROM unit WHERE call_id IN broken;

@@ -90,8 +90,8 @@ struct value sets_write_flags(struct db *db, const struct flag_list *flags)
     return SETS_WRITE(db, SET_FLAG, &shared);
 }
 
-void sets_write_inclusions(struct db *db, struct value key, const struct header_list *headers,
-                           const char *cuda_headers)
+static void write_inclusions(struct db *db, struct value key, const struct header_list *headers,
+                             const char *cuda_headers)
 {
     struct include_tree tree = includes_tree(headers, cuda_headers);
     FOR_EACH (header, &tree)
@@ -110,8 +110,28 @@ struct value sets_write_headers(struct db *db, const struct header_list *headers
 {
     struct value key = SETS_WRITE(db, SET_HEADER, headers);
     if (headers->count && !is_stored(db, "inclusion", key))
-        sets_write_inclusions(db, key, headers, cuda_headers);
+        write_inclusions(db, key, headers, cuda_headers);
     return key;
+}
+
+static void add_inclusions(const struct table *set, void *db)
+{
+    struct value key = *table_cell(set, 0, "header_set");
+    /* The list is reused, since reading new texts keeps all memory that was taken meanwhile. */
+    static struct header_list headers;
+    size_t capacity = headers.capacity;
+    headers.count = 0;
+    DB_READ_ALL(&headers, db, sql_headers_of_set, header_fields, VALUES(named("key", key)));
+    if (headers.capacity != capacity)
+        arena_keep();
+    struct arena_mark mark = arena_mark();
+    write_inclusions(db, key, &headers, table_text(set, 0, "cuda_headers"));
+    arena_release(mark);
+}
+
+void sets_derive_inclusions(struct db *db)
+{
+    db_each(db, sql_header_sets, NO_VALUES, add_inclusions, db);
 }
 
 /* A set's key is the hash of its rows, which shows whether all are there. Sets of format 1 have

@@ -24,9 +24,8 @@ struct value sets_write_flags(struct db *db, const struct flag_list *flags);
 /* With their inclusions. `cuda_headers` is the toolkit's include folder, or NULL. */
 struct value sets_write_headers(struct db *db, const struct header_list *headers,
                                 const char *cuda_headers);
-/* Derives the rows of `inclusion` for a set of headers that has none yet. */
-void sets_write_inclusions(struct db *db, struct value key, const struct header_list *headers,
-                           const char *cuda_headers);
+/* Derives the rows of `inclusion` for each set of headers that has none yet. */
+void sets_derive_inclusions(struct db *db);
 
 /* For what was saved from a damaged file: deletes each set that lacks a row or a text. */
 void sets_drop_incomplete(struct db *db);

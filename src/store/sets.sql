@@ -42,8 +42,6 @@ INSERT INTO clue (set_id, n, kind, subject, detail, bytes) VALUES (:set_id, :n, 
 
 -- name: forget_missing_sets
 -- An answer can do without these. It cannot without flags and kernels, so those calls go whole.
-DELETE FROM inclusion WHERE set_id NOT IN (SELECT set_id FROM header) OR set_id IN (
-    SELECT set_id FROM inclusion WHERE chain_id NOT IN (SELECT id FROM string));
 UPDATE call SET component_set = NULL WHERE component_set NOT IN (SELECT set_id FROM component);
 UPDATE call SET input_set = NULL WHERE input_set NOT IN (SELECT set_id FROM input);
 UPDATE call SET clue_set = NULL WHERE clue_set NOT IN (SELECT set_id FROM clue);
@@ -52,3 +50,14 @@ UPDATE unit SET size_set = NULL WHERE size_set NOT IN (SELECT set_id FROM size);
 UPDATE unit SET function_set = NULL WHERE function_set NOT IN (SELECT set_id FROM function);
 UPDATE build SET tracked_id = NULL WHERE tracked_id NOT IN (SELECT id FROM string);
 UPDATE build SET missing_id = NULL WHERE missing_id NOT IN (SELECT id FROM string);
+
+-- name: header_sets
+SELECT header_set, max(path) AS cuda_headers
+FROM (SELECT DISTINCT header_set, component_set FROM unit CROSS JOIN call ON call.id = call_id
+      WHERE header_set NOT NULL AND header_set NOT IN (SELECT set_id FROM inclusion))
+LEFT JOIN component ON set_id = component_set AND role = 'headers'
+GROUP BY header_set
+
+-- name: headers_of_set
+SELECT text AS path, included_by, bytes, digest
+FROM header CROSS JOIN string ON string.id = path_id WHERE set_id = :key ORDER BY n

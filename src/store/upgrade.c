@@ -18,21 +18,6 @@ static void path_from(sqlite3_context *context, int count, sqlite3_value **value
     arena_release(mark);
 }
 
-static void add_inclusions(const struct table *set, void *db)
-{
-    struct value key = *table_cell(set, 0, "header_set");
-    /* The list is reused, since reading new texts keeps all memory that was taken meanwhile. */
-    static struct header_list headers;
-    size_t capacity = headers.capacity;
-    headers.count = 0;
-    DB_READ_ALL(&headers, db, sql_headers_of_set, header_fields, VALUES(named("key", key)));
-    if (headers.capacity != capacity)
-        arena_keep();
-    struct arena_mark mark = arena_mark();
-    sets_write_inclusions(db, key, &headers, table_text(set, 0, "cuda_headers"));
-    arena_release(mark);
-}
-
 static void seal(sqlite3_context *context, int count, sqlite3_value **values)
 {
     struct arena_mark mark = arena_mark();
@@ -57,7 +42,7 @@ static void leave_format_1(struct db *db)
     db_run(db, sql_set_aside);
     schema_complete(db, "table");
     db_run(db, sql_copy);
-    db_each(db, sql_header_sets, NO_VALUES, add_inclusions, db);
+    sets_derive_inclusions(db);
 }
 
 static void leave_format_2(struct db *db)

@@ -126,17 +126,6 @@ DROP TABLE new_string;
 DROP TABLE new_flags;
 DROP TABLE new_tools;
 
--- name: header_sets
-SELECT header_set, max(path) AS cuda_headers
-FROM (SELECT DISTINCT header_set, component_set FROM unit CROSS JOIN call ON call.id = call_id
-      WHERE header_set NOT NULL)
-LEFT JOIN component ON set_id = component_set AND role = 'headers'
-GROUP BY header_set
-
--- name: headers_of_set
-SELECT text AS path, included_by, bytes, digest
-FROM header CROSS JOIN string ON string.id = path_id WHERE set_id = :key ORDER BY n
-
 -- name: altered_table
 -- Each table has so many columns in format 1 and in format 2.
 WITH expected (name, in_1, in_2) AS (

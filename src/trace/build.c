@@ -8,12 +8,14 @@
 #include "base/words.h"
 #include "shims/notes.h"
 #include "shims/programs.h"
+#include "store/format.h"
 #include "store/recall.h"
 #include "trace/bazel.h"
 #include "trace/git.h"
 #include "trace/leader.h"
 #include "trace/limits.h"
 #include "trace/machine.h"
+#include "trace/project.h"
 #include "trace/root.h"
 
 #include <limits.h>
@@ -28,7 +30,7 @@
 enum { LONGEST_COMMAND = 16 * 1024 };
 
 struct ancestors {
-    LIST_OF(struct ancestor);
+    LIST_OF(struct proc);
 };
 
 /* The build tools above us, the innermost first. */
@@ -36,9 +38,9 @@ static const struct ancestors *build_tools(void)
 {
     static struct ancestors tools;
     static bool are_known;
-    struct ancestor next = {.parent = getppid()};
+    struct proc next = {.parent = getppid()};
     for (int depth = 0; !are_known && depth < MOST_ANCESTORS && next.parent > 0; depth++) {
-        next = ancestor_read(next.parent);
+        next = proc_read(next.parent);
         if (program_role(next.name) == PROGRAM_BUILD_TOOL)
             *LIST_ADD(&tools) = next;
     }
@@ -48,17 +50,17 @@ static const struct ancestors *build_tools(void)
 }
 
 /* The outermost build tool above us, else `otherwise`. */
-static struct ancestor find_leader(struct ancestor otherwise)
+static struct proc find_leader(struct proc otherwise)
 {
     const struct ancestors *tools = build_tools();
     return tools->count ? tools->items[tools->count - 1] : otherwise;
 }
 
 /* A cache starts us anew for each file, so the process above it is the one that lasts. */
-static struct ancestor lasting_parent(void)
+static struct proc lasting_parent(void)
 {
-    struct ancestor parent = ancestor_read(getppid());
-    return program_role(parent.name) == PROGRAM_CACHE ? ancestor_read(parent.parent) : parent;
+    struct proc parent = proc_read(getppid());
+    return program_role(parent.name) == PROGRAM_CACHE ? proc_read(parent.parent) : parent;
 }
 
 static const char *id_from(uint64_t hash)
@@ -66,14 +68,15 @@ static const char *id_from(uint64_t hash)
     return text_format("%012llx", (unsigned long long)(hash >> 16));
 }
 
-static const char *id_of(struct ancestor leader)
+static const char *id_of(struct proc leader)
 {
-    return id_from(hash_text(hash_number(machine_process_space(), leader.pid), leader.start));
+    return id_from(hash_text(hash_number(proc_space(), leader.pid), leader.start));
 }
 
-static struct strings argv_of(struct ancestor process)
+/* `list` is "cmdline" or "environ". */
+static struct strings words_of(struct proc process, const char *list)
 {
-    struct bytes line = file_read(text_format("/proc/%ld/cmdline", process.pid), LONGEST_COMMAND);
+    struct bytes line = file_read(text_format("/proc/%ld/%s", process.pid, list), LONGEST_COMMAND);
     struct strings argv = {0};
     for (size_t at = 0; at < line.size; at += strlen(line.data + at) + 1)
         strings_add(&argv, line.data + at);
@@ -93,6 +96,7 @@ static struct build describe(const char *root, const struct strings *argv)
     struct strings make_flags = strings_split(getenv("MAKEFLAGS"), " ");
     struct build build = {.host = machine_name(),
                           .root = root,
+                          .project = project_name(root),
                           .series_name = text_from_env("NVCC_TRACE_SERIES"),
                           .argv = argv->count ? json_array(argv) : NULL,
                           .ci = machine_ci_variables(),
@@ -109,7 +113,7 @@ bool build_run_has_ended(void)
     /* One call has one answer, also if the run ends meanwhile. */
     static int has_ended = UNKNOWN;
     if (has_ended == UNKNOWN)
-        has_ended = leader_has_ended(getenv(ENV_RUN_PROCESS));
+        has_ended = proc_has_ended(getenv(ENV_RUN_PROCESS));
     return has_ended;
 }
 
@@ -126,7 +130,7 @@ static const char *id_of_shared(const char *shared)
     return id_from(series ? hash_text(hash, series) : hash);
 }
 
-static void identify(struct build *build, struct ancestor leader)
+static void identify(struct build *build, struct proc leader)
 {
     const char *shared = text_from_env("NVCC_TRACE_BUILD");
     const char *label = run_id() ? text_from_env(ENV_RUN_LABEL) : NULL;
@@ -139,7 +143,23 @@ static void identify(struct build *build, struct ancestor leader)
                     : of_bazel ? id_from(hash_text(of_bazel, machine_name()))
                                : id_of(leader);
     /* `run` names the leader of its own build, and Bazel's is out of an action's sight. */
-    build->leader = text_equal(build->id, run_id()) || of_bazel ? NULL : leader_name(leader);
+    build->leader = text_equal(build->id, run_id()) || of_bazel ? NULL : proc_name(leader);
+}
+
+const char *build_database(void)
+{
+    const char *given = text_from_env("NVCC_TRACE_DB");
+    if (!given || *given == '/' || !build_tools()->count)
+        return store_default_path();
+    struct proc tool = find_leader((struct proc){0});
+    struct strings variables = words_of(tool, "environ");
+    const char *folder = path_real(text_format("/proc/%ld/cwd", tool.pid));
+    /* `make -C` has left the folder that it was started in. */
+    FOR_EACH (variable, &variables)
+        if (text_starts(*variable, "PWD=/") &&
+            strings_contain(&variables, text_format("NVCC_TRACE_DB=%s", given)))
+            folder = text_after(*variable, "PWD=");
+    return folder ? path_join(folder, given) : store_default_path();
 }
 
 struct strings build_folders(void)
@@ -158,10 +178,10 @@ struct strings build_folders(void)
 
 struct build build_of_call(const char *root)
 {
-    struct ancestor leader = find_leader(lasting_parent());
+    struct proc leader = find_leader(lasting_parent());
     /* Another program's arguments are none of our business. */
     bool is_tool = program_role(leader.name) == PROGRAM_BUILD_TOOL;
-    struct strings argv = is_tool && !run_id() ? argv_of(leader) : (struct strings){0};
+    struct strings argv = is_tool && !run_id() ? words_of(leader, "cmdline") : (struct strings){0};
     struct build build = describe(root, &argv);
     identify(&build, leader);
     return build;
@@ -191,11 +211,11 @@ struct build build_of_run(const struct strings *argv, const char *label, struct 
     const char *folder = folder_of_run(argv), *checkout = root_checkout(folder);
     struct build build = describe(checkout ? checkout : folder, argv);
     build.folder = folder;
-    struct ancestor self = ancestor_read(getpid());
+    struct proc self = proc_read(getpid());
     identify(&build, find_leader(self));
     if (label) {
         build.id = id_of(self);
-        build.leader = leader_name(self);
+        build.leader = proc_name(self);
         build.label = label;
         strings_add(settings, text_format(ENV_RUN_LABEL "=%s", label));
     }
@@ -242,6 +262,7 @@ void build_describe_end(struct build *build, struct db *db)
 {
     const char *root = recall_root(db, build);
     build->root = root ? root : build->root;
+    build->project = project_name(build->root);
     find_missing(build, db);
 }
 

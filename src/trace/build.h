@@ -6,6 +6,8 @@
 
 /* The folders of `run` and of the build tools above this call, the outermost first. */
 struct strings build_folders(void);
+/* Builds change folders, so a relative NVCC_TRACE_DB is taken from where the build was started. */
+const char *build_database(void);
 /* For a compiler call. */
 struct build build_of_call(const char *root);
 /* Its id alone, which takes no reading of the checkout or the machine. */

@@ -5,9 +5,12 @@
 #include "shims/event.h"
 #include "store/format.h"
 #include "store/spool.h"
+#include "trace/build.h"
 #include "trace/collect.h"
 #include "trace/guard.h"
+#include "trace/killed.h"
 #include "trace/preload.h"
+#include "trace/units.h"
 #include "trace/unseen.h"
 
 #include <stdlib.h>
@@ -72,11 +75,12 @@ _Noreturn void trace_call(const struct invocation *call)
 
     struct record record = {0};
     unseen_mark_left_over(&record.problems);
-    const char *database = store_default_path();
+    const char *database = build_database();
     struct ledger ledger = guard_wait(&call->command, database, &record);
     /* A call within this one would wait for the share that this one holds. */
     if (ledger.fd >= 0)
         setenv(ENV_MEMORY, "off", true);
+    killed_sweep();
     struct scratch scratch = scratch_create(database, &record.problems);
     const char *preload = scratch.folder ? preload_setting(scratch.folder, &record.problems) : NULL;
     struct plan plan = plan_call(call, &scratch, preload, false);
@@ -84,6 +88,8 @@ _Noreturn void trace_call(const struct invocation *call)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct child child = child_start(&plan.argv, &plan.settings, is_compiler(call));
     collect_start(&record, call);
+    if (scratch.folder && units_are_ranked(&record, &call->command))
+        killed_prepare(&scratch, &record, &child, database);
     child_wait(&child, scratch.events);
     if (may_have_filled_disk(&plan, &child, &scratch)) {
         *LIST_ADD(&record.problems) = (struct problem){
@@ -98,6 +104,7 @@ _Noreturn void trace_call(const struct invocation *call)
     ledger_leave(&ledger);
     struct db *db = spool_open_main(database);
     if (collect_end(&record, call, &plan, &child, &scratch, db)) {
+        killed_cancel(&scratch);
         scratch_hand_over(&scratch, name_of(&record), &record.problems);
         save_and_clean_up(db, database, &record, &scratch);
     } else {

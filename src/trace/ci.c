@@ -1,5 +1,6 @@
 #include "trace/ci.h"
 
+#include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
 
@@ -16,6 +17,28 @@ static const char *first_set(const char *variables)
         if (text_from_env(*name))
             return text_from_env(*name);
     return NULL;
+}
+
+const char *ci_repository(const char *root)
+{
+    const char *workspace =
+        first_set("GITHUB_WORKSPACE CI_PROJECT_DIR BUILDKITE_BUILD_CHECKOUT_PATH WORKSPACE");
+    if (file_exists(workspace) && !file_same(root, workspace))
+        return NULL;
+    const char *github = text_from_env("GITHUB_REPOSITORY"),
+               *gitlab = first_set("CI_MERGE_REQUEST_PROJECT_PATH CI_PROJECT_PATH");
+    const char *server = first_set(github ? "GITHUB_SERVER_URL" : "CI_SERVER_URL CI_SERVER_HOST");
+    if (github)
+        return text_format("%s/%s", server ? server : "github.com", github);
+    if (gitlab)
+        return text_format("%s/%s", server ? server : "gitlab.com", gitlab);
+    return first_set("BUILDKITE_REPO GIT_URL");
+}
+
+bool ci_may_build_other_code(void)
+{
+    return text_among(text_from_env("GITHUB_EVENT_NAME"),
+                      "issue_comment workflow_run check_* repository_dispatch");
 }
 
 const char *ci_commit(void)

@@ -4,7 +4,11 @@
 
 #include <stdbool.h>
 
+/* The address of the job's repository, unless `root` is another checkout beside the job's own. */
+const char *ci_repository(const char *root);
 const char *ci_commit(void);
+/* Whether the job runs on the default branch because of something that happened elsewhere. */
+bool ci_may_build_other_code(void);
 const char *ci_branch(void);
 /* Its number, or "" if only the number is unknown. */
 const char *ci_pull_request(void);

@@ -3,10 +3,12 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "base/proc.h"
 #include "base/process.h"
 #include "base/words.h"
 #include "cuda/dry_run.h"
 #include "cuda/toolkit.h"
+#include "shims/shield.h"
 #include "store/write.h"
 #include "trace/bazel.h"
 #include "trace/build.h"
@@ -25,6 +27,7 @@
 #include "trace/steps.h"
 #include "trace/units.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* All that the command line tells. */
@@ -37,18 +40,6 @@ static void describe(struct record *record, const struct invocation *call)
     digests_hash_sources(record);
     struct strings folders = build_folders();
     units_name(record, &folders);
-}
-
-void collect_start(struct record *record, const struct invocation *call)
-{
-    record->machine = machine_load();
-    record->cwd = path_cwd();
-    record->environment = machine_build_variables();
-    describe(record, call);
-    rebuild_clues_start(record);
-    struct strings folders = build_folders();
-    record->build =
-        build_of_call(record->units.count ? record->units.items[0].root : root_of(NULL, &folders));
 }
 
 static const char *driver_of(const struct invocation *call)
@@ -64,6 +55,20 @@ static const char *driver_of(const struct invocation *call)
     return is_clang ? "clang" : drivers[call->role];
 }
 
+void collect_start(struct record *record, const struct invocation *call)
+{
+    record->machine = machine_load();
+    record->cwd = path_cwd();
+    record->environment = machine_build_variables();
+    record->driver = driver_of(call);
+    record->compiler = path_canonical(call->compiler);
+    describe(record, call);
+    rebuild_clues_start(record);
+    struct strings folders = build_folders();
+    record->build =
+        build_of_call(record->units.count ? record->units.items[0].root : root_of(NULL, &folders));
+}
+
 static double seconds_of(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
@@ -71,7 +76,7 @@ static double seconds_of(struct timeval time)
 
 static void read_totals(struct record *record, const struct child *child)
 {
-    record->id = store_call_id(child->started_at, machine_process_space() + (uint64_t)getpid());
+    record->id = store_call_id(child->started_at, proc_space() + (uint64_t)getpid());
     record->exit_status = process_exit_code(child->wait_status);
     record->build.started_at = record->started_at = child->started_at;
     record->build.ended_at = child->started_at + child->wall_s;
@@ -176,6 +181,8 @@ bool collect_end(struct record *record, const struct invocation *given, const st
     setup_clues_collect(record, &processes, db);
     units_rename_temporary(record);
     bazel_leave_sandbox(record);
-    build_describe_once(record, db);
+    /* The record of an experiment is read once, and is in no history. */
+    if (!getenv(ENV_SHIELD))
+        build_describe_once(record, db);
     return true;
 }

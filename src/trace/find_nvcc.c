@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/words.h"
+#include "cuda/cmake_cache.h"
 #include "shims/programs.h"
 
 #include <elf.h>
@@ -79,4 +81,16 @@ struct nvcc_choice find_nvcc(bool path_first)
     const char *path = strchr(named, '/') ? named : first_on_path(named);
     return path && is_usable(path) ? (struct nvcc_choice){path, "NVCC_TRACE_NVCC"}
                                    : find_installed();
+}
+
+const char *find_nvcc_of_cmake(const struct strings *arguments)
+{
+    if (text_from_env("NVCC_TRACE_NVCC") ||
+        !text_contains(words_value(arguments, "-o"), "CMakeFiles/"))
+        return NULL;
+    struct cmake_choice choice = cmake_cache_read(path_cwd());
+    const char *toolkit =
+        choice.cache && find_nvcc_is_us(choice.nvcc) ? cmake_cache_toolkit(choice.cache) : NULL;
+    const char *nvcc = toolkit ? path_join(toolkit, "bin/nvcc") : NULL;
+    return nvcc && is_usable(nvcc) ? nvcc : NULL;
 }

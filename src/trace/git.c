@@ -41,8 +41,6 @@ static const char *packed_reference(const char *git, const char *reference)
 
 static const char *resolve_reference(const char *git, const char *reference)
 {
-    const char *common = line_at(file_read_text(path_join(git, "commondir")));
-    git = common ? path_join(git, common) : git;
     const char *commit = file_read_text(path_join(git, reference));
     return commit ? commit : packed_reference(git, reference);
 }
@@ -52,6 +50,11 @@ static void set_head(struct build *build, const char *commit, const char *refere
     build->git_commit = commit_at(commit);
     if (build->git_commit && text_starts(reference, "refs/heads/"))
         build->git_branch = text_after(reference, "refs/heads/");
+    /* A job that started on a branch may check out other code, such as the pull request of a
+     * comment. */
+    if (text_differs(commit_at(ci_commit()), build->git_commit) && !build->pull_request &&
+        text_equal(build->git_branch, ci_branch()))
+        build->git_branch = NULL;
 }
 
 void git_read_head(struct build *build)
@@ -63,9 +66,15 @@ void git_read_head(struct build *build)
     build->pull_request = ci_pull_request();
     const char *git = root_git_folder(build->root), *head = file_read_text(path_join(git, "HEAD"));
     const char *reference = line_at(text_after(head, "ref: "));
+    /* Without a checkout, nothing shows that such a job builds the branch that it started on. */
+    if (!head && ci_may_build_other_code())
+        build->git_branch = NULL;
     /* With a reftable, HEAD holds only this placeholder, and git itself must be asked. */
     if (head && !text_equal(reference, REFTABLE_HEAD))
-        set_head(build, reference ? resolve_reference(git, reference) : head, reference);
+        set_head(build,
+                 reference ? resolve_reference(root_common_git_folder(build->root), reference)
+                           : head,
+                 reference);
 }
 
 /* Returns what git printed, or NULL if it failed. Git gets none of the build's variables, which

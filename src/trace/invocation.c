@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "shims/event.h"
+#include "trace/behind_cache.h"
 #include "trace/find_nvcc.h"
 #include "trace/host_call.h"
 
@@ -13,7 +14,7 @@
 
 enum { EXIT_NOT_FOUND = 127 };
 
-static _Noreturn void give_up(const char *reason)
+_Noreturn void invocation_give_up(const char *reason)
 {
     (void)fprintf(stderr, "nvcc-trace: %s\n", reason);
     exit(EXIT_NOT_FOUND);
@@ -105,15 +106,17 @@ static const char *find_or_give_up(const char *name)
     const char *path = process_find(text_equal(name, ":") ? "true" : name);
     /* For one that exists but cannot run, exec has the better error. */
     if (!path && !(strchr(name, '/') && file_exists(name)))
-        give_up(text_format("%s: command not found", name));
+        invocation_give_up(text_format("%s: command not found", name));
     return path ? path : name;
 }
 
 static struct invocation describe_nvcc(const struct strings *arguments, bool path_first)
 {
-    struct nvcc_choice nvcc = find_nvcc(path_first);
+    struct nvcc_choice nvcc = {.path = path_first ? NULL : find_nvcc_of_cmake(arguments)};
     if (!nvcc.path)
-        give_up(nvcc.reason);
+        nvcc = find_nvcc(path_first);
+    if (!nvcc.path)
+        invocation_give_up(nvcc.reason);
     find_nvcc_mark_entered(nvcc.path);
     /* nvcc finds its toolkit from the name it was started with. */
     return describe(nvcc.path, nvcc.path, PROGRAM_NVCC, *arguments);
@@ -122,11 +125,13 @@ static struct invocation describe_nvcc(const struct strings *arguments, bool pat
 struct invocation invocation_of_nvcc(const struct strings *arguments)
 {
     struct invocation call = describe_nvcc(arguments, false);
-    if (!host_call_is_needed(&call, arguments))
-        return call;
-    struct strings words = host_call_words(&call, arguments);
-    return describe(find_or_give_up(words.items[0]), words.items[0], PROGRAM_HOST_COMPILER,
-                    (struct strings){words.items + 1, words.count - 1, 0});
+    if (host_call_is_needed(&call, arguments)) {
+        struct strings words = host_call_words(&call, arguments);
+        call = describe(find_or_give_up(words.items[0]), words.items[0], PROGRAM_HOST_COMPILER,
+                        (struct strings){words.items + 1, words.count - 1, 0});
+    }
+    behind_cache_answer(&call);
+    return call;
 }
 
 struct invocation invocation_of_launcher(const struct strings *words)

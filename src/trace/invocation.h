@@ -20,3 +20,6 @@ struct command invocation_parse(enum program_role role, const struct strings *ar
 struct invocation invocation_of_nvcc(const struct strings *arguments);
 /* `words` are a program and its arguments. */
 struct invocation invocation_of_launcher(const struct strings *words);
+
+/* Prints why no compiler can be run, and exits as a shell does for a missing command. */
+_Noreturn void invocation_give_up(const char *reason);

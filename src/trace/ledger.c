@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 #include "store/format.h"
 #include "trace/machine.h"
 
@@ -44,7 +45,7 @@ static int open_ledger(void)
     for (size_t i = 0; fd < 0 && i < COUNT_OF(places); i++) {
         const char *folder = text_format("%s-guard", store_private_folder(places[i]));
         if (folder_claim(folder))
-            fd = open(text_format("%s/%llx", folder, (unsigned long long)machine_process_space()),
+            fd = open(text_format("%s/%llx", folder, (unsigned long long)proc_space()),
                       O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     }
     return fd;

@@ -21,23 +21,6 @@ const char *machine_name(void)
     return uname(&names) == 0 ? text_copy(names.nodename) : "";
 }
 
-const char *machine_boot_id(void)
-{
-    static const char *id;
-    if (!id) {
-        id = file_read_text("/proc/sys/kernel/random/boot_id");
-        arena_keep();
-    }
-    return id ? id : machine_name();
-}
-
-uint64_t machine_process_space(void)
-{
-    struct stat space = {0};
-    (void)stat("/proc/self/ns/pid", &space);
-    return hash_number(hash_text(0, machine_boot_id()), (int64_t)space.st_ino);
-}
-
 struct machine_load machine_load(void)
 {
     return (struct machine_load){

@@ -8,10 +8,6 @@
     "CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PTXAS_FLAGS CUDAFE_FLAGS "  \
     "NVVM_FLAGS NVLINK_FLAGS OCG_FLAGS"
 
-/* Differs between machines and between restarts. */
-const char *machine_boot_id(void);
-/* The same for processes whose pids can be compared. */
-uint64_t machine_process_space(void);
 const char *machine_name(void);
 struct machine_load machine_load(void);
 /* JSON objects of a fixed list of variables: those that steer compilers, those that name a CI job.

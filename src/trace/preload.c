@@ -7,6 +7,7 @@
 #include "shims/event.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,12 +15,17 @@
 #define QUOTED(name) #name
 #define NAME_OF(macro) QUOTED(macro)
 
-static const char *find_probe(void)
+static const char *find_library(const char *name)
 {
     const char *folder = path_folder(process_own_path());
-    const char *installed = path_absolute(path_join(folder, "../lib/nvcc-trace/" PROBE_FILE));
-    const char *beside = path_join(folder, PROBE_FILE);
+    const char *installed = path_absolute(text_format("%s/../lib/nvcc-trace/%s", folder, name));
+    const char *beside = path_join(folder, name);
     return !file_exists(beside) && file_exists(installed) ? installed : beside;
+}
+
+static const char *find_probe(void)
+{
+    return find_library(PROBE_FILE);
 }
 
 /* The loader complains in every step about a library that it cannot load, and crashes on one
@@ -43,8 +49,15 @@ static const char *plain_path(const char *path, const char *folder)
     static const char special[] = " :$";
     if (!strpbrk(path, special))
         return path;
-    const char *link = folder ? path_join(folder, PROBE_FILE) : NULL;
-    return link && !strpbrk(link, special) && symlink(path, link) == 0 ? link : NULL;
+    const char *link = folder ? path_join(folder, path_base(path)) : NULL;
+    return link && !strpbrk(link, special) && (symlink(path, link) == 0 || errno == EEXIST) ? link
+                                                                                            : NULL;
+}
+
+const char *preload_library(const char *name, const char *folder)
+{
+    const char *path = find_library(name);
+    return file_exists(path) ? plain_path(path, folder) : NULL;
 }
 
 const char *preload_trouble(void)

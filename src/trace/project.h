@@ -5,3 +5,5 @@
 
 /* CMake's configuration for this call, such as "Release", or NULL. */
 const char *project_configuration(const struct command *command);
+/* The name under which every checkout of the project at `root` is known, on any machine. */
+const char *project_name(const char *root);

@@ -14,6 +14,13 @@ const char *root_git_folder(const char *root)
     return named ? path_join(root, text_copy_n(named, strcspn(named, "\r\n"))) : path;
 }
 
+const char *root_common_git_folder(const char *root)
+{
+    const char *git = root_git_folder(root), *common = file_read_text(path_join(git, "commondir"));
+    return common ? path_absolute(path_join(git, text_copy_n(common, strcspn(common, "\r\n"))))
+                  : git;
+}
+
 const char *root_checkout(const char *folder)
 {
     const char *root = path_find_upward(folder, ".git");

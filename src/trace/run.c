@@ -1,6 +1,7 @@
 #include "trace/run.h"
 
 #include "base/clock.h"
+#include "base/proc.h"
 #include "base/process.h"
 #include "shims/loadable.h"
 #include "store/damage.h"
@@ -10,6 +11,7 @@
 #include "trace/call.h"
 #include "trace/child.h"
 #include "trace/interrupt.h"
+#include "trace/killed.h"
 #include "trace/machine.h"
 #include "trace/preload.h"
 #include "trace/restart.h"
@@ -42,7 +44,7 @@ static const char *asan_setting(void)
 /* A run that is killed leaves only this. Its problems wait for the end. */
 static void save_start(struct record *record, const char *database)
 {
-    uint64_t process = hash_number(machine_process_space(), getpid());
+    uint64_t process = hash_number(proc_space(), getpid());
     record->run = (struct build_run){.id = hash_number(process, (int64_t)(clock_monotonic() * 1e9)),
                                      .started_at = record->build.started_at};
     struct record start = {.build = record->build, .run = record->run, .commits = record->commits};
@@ -97,6 +99,7 @@ struct run_result trace_run(const struct strings *argv, const char *label)
     struct child child = child_start(argv, &settings, false);
     child_wait(&child, NULL);
     scratch_remove(&scratch);
+    killed_sweep();
     save_end(&record, database, &child, is_inner ? NULL : &watch);
     return (struct run_result){child.wait_status, is_inner ? NULL : record.build.id,
                                child.started_at, child.wall_s};

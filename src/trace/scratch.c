@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/proc.h"
 #include "shims/event.h"
 #include "store/format.h"
 #include "trace/machine.h"
@@ -51,20 +52,22 @@ static bool is_abandoned(const char *folder, bool same_boot)
     return file_exists(events) ? is_unlocked(events) : age > SETUP_SECONDS;
 }
 
-static void sweep(const char *parent, const char *boot, const char *database,
-                  struct problem_list *problems)
+struct scratch_list scratch_find_abandoned(void)
 {
-    struct strings names = folder_list(parent);
-    FOR_EACH (name, &names) {
-        const char *folder = path_join(parent, *name);
-        if (!text_starts(*name, "call-") || !is_abandoned(folder, text_contains(*name, boot)))
-            continue;
-        /* Of several calls that sweep at once, one wins this. */
-        if (unlink(path_join(folder, EVENTS_FILE)) == 0 && text_contains(*name, database))
-            *LIST_ADD(problems) = (struct problem){
-                "killed", "an earlier call was killed before it could be recorded"};
-        folder_remove(folder);
+    const char *places[] = PLACES, *boot = short_hash(proc_boot_id());
+    struct scratch_list abandoned = {0};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *parent = store_private_folder(places[i]);
+        struct strings names =
+            folder_is_private(parent) ? folder_list(parent) : (struct strings){0};
+        FOR_EACH (name, &names) {
+            const char *folder = path_join(parent, *name);
+            if (text_starts(*name, "call-") && is_abandoned(folder, text_contains(*name, boot)))
+                *LIST_ADD(&abandoned) =
+                    (struct scratch){folder, path_join(folder, EVENTS_FILE), false};
+        }
     }
+    return abandoned;
 }
 
 /* The file gets its name only once it is locked, and the lock lasts as long as we do. */
@@ -80,10 +83,9 @@ static bool create_events(struct scratch *scratch)
            rename(unnamed, scratch->events) == 0;
 }
 
-static struct scratch create_under(const char *temporaries, const char *database,
-                                   struct problem_list *problems)
+static struct scratch create_under(const char *temporaries, const char *database)
 {
-    const char *parent = store_private_folder(temporaries), *boot = short_hash(machine_boot_id());
+    const char *parent = store_private_folder(temporaries), *boot = short_hash(proc_boot_id());
     struct scratch scratch = {0};
     /* The last call to finish removes the parent, perhaps just now. */
     for (int i = 0; i < CREATE_TRIES && !scratch.folder; i++)
@@ -91,7 +93,6 @@ static struct scratch create_under(const char *temporaries, const char *database
             scratch.folder = mkdtemp(text_format("%s/call-%s-%s-XXXXXX", parent, boot, database));
     if (!scratch.folder)
         return scratch;
-    sweep(parent, boot, database, problems);
     if (create_events(&scratch))
         return scratch;
     scratch_remove(&scratch);
@@ -102,7 +103,7 @@ struct scratch scratch_create(const char *database, struct problem_list *problem
 {
     const char *places[] = PLACES;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        struct scratch scratch = create_under(places[i], short_hash(database), problems);
+        struct scratch scratch = create_under(places[i], short_hash(database));
         scratch.in_tmpdir = i == 0;
         if (scratch.folder)
             return scratch;
@@ -115,9 +116,8 @@ struct scratch scratch_create(const char *database, struct problem_list *problem
 
 struct strings scratch_live_events(const char *database)
 {
-    const char *places[] = PLACES,
-               *prefix =
-                   text_format("call-%s-%s-", short_hash(machine_boot_id()), short_hash(database));
+    const char *places[] = PLACES, *prefix = text_format("call-%s-%s-", short_hash(proc_boot_id()),
+                                                         short_hash(database));
     struct strings files = {0};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *parent = store_private_folder(places[i]);
@@ -143,7 +143,7 @@ static struct strings list_intermediates(const struct scratch *scratch)
 {
     struct strings names = folder_list(scratch->folder), paths = {0};
     FOR_EACH (name, &names)
-        if (!text_among(*name, EVENTS_FILE "* libnvcc-trace-*"))
+        if (!text_among(*name, "nvcc-trace.* libnvcc-trace-*"))
             strings_add(&paths, path_join(scratch->folder, *name));
     return paths;
 }

@@ -8,7 +8,12 @@ struct scratch {
     bool in_tmpdir;              /* where nvcc would put its own temporary files */
 };
 
-/* Also removes what killed calls left, and adds a problem if they were meant for `database`. */
+struct scratch_list {
+    LIST_OF(struct scratch);
+};
+
+/* The folders of this user's calls that were killed. */
+struct scratch_list scratch_find_abandoned(void);
 struct scratch scratch_create(const char *database, struct problem_list *problems);
 /* The files of events of the calls that are running for `database`. */
 struct strings scratch_live_events(const char *database);

@@ -83,7 +83,7 @@ static bool is_configure_test(const char *path)
     return text_starts(path, "/dev/") && !text_starts(path, "/dev/shm/");
 }
 
-static bool is_ranked(const struct record *record, const struct command *command)
+bool units_are_ranked(const struct record *record, const struct command *command)
 {
     bool ranked = command->kind >= KIND_COMPILE && !is_configure_test(path_join(record->cwd, ""));
     FOR_EACH (unit, &record->units)
@@ -153,7 +153,7 @@ static struct usage usage_of_steps(const struct record *record, int unit)
 void units_finish(struct record *record, const struct command *command,
                   const struct scratch *scratch)
 {
-    bool ranked = is_ranked(record, command);
+    bool ranked = units_are_ranked(record, command);
     FOR_EACH (unit, &record->units) {
         int index = (int)(unit - record->units.items);
         unit->outcome = outcome_of(record, ranked, index);

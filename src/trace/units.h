@@ -9,6 +9,8 @@ void units_create(struct record *record, const struct command *command);
 void units_name(struct record *record, const struct strings *folders);
 /* JIT compilers hand ptxas files with random names, so those are named after their kernels. */
 void units_rename_temporary(struct record *record);
+/* False for a call that is no work of the build, such as a configure test. */
+bool units_are_ranked(const struct record *record, const struct command *command);
 /* Fills in times, outcomes, headers and kernels. `record` must have its steps and its cache. */
 void units_finish(struct record *record, const struct command *command,
                   const struct scratch *scratch);

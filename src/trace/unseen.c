@@ -25,7 +25,7 @@ static const char *const reasons[UNSEEN_REASONS] = {
 struct unseen_watch unseen_watch(void)
 {
     struct unseen_watch watch;
-    const char *run = leader_name(ancestor_read(getpid()));
+    const char *run = proc_name(proc_read(getpid()));
     setenv(ENV_RUN_PROCESS, run ? run : "", true);
     for (enum unseen_kind kind = 0; kind < UNSEEN_KINDS; kind++)
         watch.sockets[kind] = run ? notes_open_receiver(run, kind) : -1;

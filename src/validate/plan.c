@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/proc.h"
 #include "base/process.h"
 #include "trace/machine.h"
 
@@ -104,7 +105,7 @@ static struct strings recording_settings(const char *database)
         "NVCC_TRACE_DISABLE NVCC_TRACE_KEEP NVCC_TRACE_RUN NVCC_TRACE_RUN_LABEL", " ");
     strings_add(&settings, text_format("NVCC_TRACE_DB=%s", database));
     strings_add(&settings,
-                text_format("NVCC_TRACE_BUILD=%s %f %s", machine_boot_id(), first_call, database));
+                text_format("NVCC_TRACE_BUILD=%s %f %s", proc_boot_id(), first_call, database));
     return settings;
 }
 

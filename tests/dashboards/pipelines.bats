@@ -9,55 +9,133 @@ CONSUMERS=$TOOLKITS/dashboards/bin
     "$CONSUMERS/check-jsonschema" --builtin-schema vendor.gitlab-ci "$ROOT/examples/ci/gitlab.yml"
 }
 
-# Usage: play EVENT BRANCH FLAGS. Commits those flags, and prints the jobs that then fail.
-play() {
-    local number
-    number=$(find "$BOX" -maxdepth 1 -name 'run-*' | wc -l)
-    if [ "$1" != schedule ]; then
-        git checkout -qB "$2"
-        printf 'k.o:\n\t$(NVCC) $(NVCCFLAGS) -DAPI_TOKEN=hunter2 %s -c k.cu\n' "$3" >Makefile
-        git add Makefile k.cu .nvcc-trace.yaml
-        git -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m "run $number"
-    fi
-    python3 "$BATS_TEST_DIRNAME/pipeline.py" "$SYSTEM" "$ROOT/examples/ci/$SYSTEM.yml" "$number" "$1" || echo CRASHED
+# Usage: commit BRANCH FLAGS
+commit() {
+    git checkout -qB "$1"
+    printf 'k.o:\n\t$(NVCC) $(NVCCFLAGS) -DAPI_TOKEN=hunter2 %s -c k.cu\n' "$2" >Makefile
+    git add Makefile k.cu .nvcc-trace.yaml
+    git -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m "$2 $RANDOM"
 }
 
-# Prints each build in the newest cache of the entry `hopper`.
-saved_history() {
-    sqlite3 "$(find "$BOX/caches" -path '*hopper*' -name history.db | sort | tail -n 1)" \
-        'SELECT series, outcome, (SELECT group_concat(outcome) FROM units JOIN calls ON id = call_id WHERE build_id = builds.id)
-         FROM builds ORDER BY started_at' | xargs
-}
-
-pipeline() {
-    git init -q
+start_project() {
+    git init -q -b main
     echo 'regressions: {time: 900%}' >.nvcc-trace.yaml
-    is "$(play push main "")" ""
-    is "$(play schedule)" ""
-    is "$(saved_history)" "hopper|succeeded|measured hopper|succeeded|cached"
-    is "$(cd "$BOX/site" && grep -o '[a-z]*\.html' index.html | xargs ls | xargs)" "ampere.html hopper.html"
+    DEBUG_ON_HOPPER='$(if $(findstring sm_90,$(NVCCFLAGS)),-G)'
+}
 
-    is "$(play pull_request topic '$(if $(findstring sm_90,$(NVCCFLAGS)),-G)')" hopper
+# Usage: github EVENT. Prints the entries that fail, and keeps their output in $BOX/log.
+github() {
+    python3 "$BATS_TEST_DIRNAME/pipeline.py" "$ROOT/examples/ci/github.yml" \
+        "$(find "$BOX" -maxdepth 1 -name 'run-*' | wc -l)" "$1" 2>"$BOX/log" || echo CRASHED
+}
+
+# Usage: builds_in DATABASE
+builds_in() {
+    sqlite3 "$1" 'SELECT series, outcome, (SELECT group_concat(outcome) FROM units JOIN calls ON id = call_id WHERE build_id = builds.id)
+        FROM builds ORDER BY started_at' | xargs
+}
+
+newest_history() {
+    find "$BOX/caches" -path '*hopper*' -name history.db | sort | tail -n 1
+}
+
+# Overwrites the page of an index, which leaves every record readable.
+damage() {
+    dd if=/dev/zero of="$1" bs=4096 count=1 conv=notrunc status=none \
+        seek="$(sqlite3 "$1" "SELECT rootpage - 1 FROM sqlite_master WHERE name = 'call_by_build'")"
+}
+
+@test "GitHub: a matrix with ccache keeps its history, fails the guilty entry alone, and reports a failed build" {
+    start_project
+    commit main ""
+    is "$(github push)" ""
+    is "$(github schedule)" ""
+    is "$(builds_in "$(newest_history)")" "hopper|succeeded|measured hopper|succeeded|cached"
+
+    commit topic "$DEBUG_ON_HOPPER"
+    is "$(github pull_request)" hopper
     has "$(cat "$BOX/run-2/hopper.md")" device-debug
-    lacks "$(cat "$BOX/run-2/ampere.md")" device-debug
-    is "$(saved_history)" "hopper|succeeded|measured hopper|succeeded|cached"
+    has "$(cat "$BOX/run-2/ampere.md")" "no findings"
+    is "$(builds_in "$(newest_history)")" "hopper|succeeded|measured hopper|succeeded|cached"
 
     git checkout -q main
     echo 'int broken(' >>k.cu
-    rm -r "$BOX/site"
-    is "$(play push main "")" "ampere hopper"
-    has "$(cat "$BOX/site/hopper.html")" k.cu
+    commit main ""
+    is "$(github push)" "ampere hopper"
+    has "$(cat "$BOX/run-3/build-times-hopper/hopper.html")" k.cu
     has "$(cat "$BOX/run-3/hopper.md")" failed
-    has "$(saved_history)" "cached hopper|failed|failed"
-    run -1 grep -rl hunter2 --include='*.db' --include='*.html' --include='*.md' "$BOX"/{caches,site,run-*}
+    has "$(builds_in "$(newest_history)")" "cached hopper|failed|failed"
+    run -1 grep -rl hunter2 --include='*.db' --include='*.html' --include='*.md' "$BOX"/{caches,run-*}
 }
 
-@test "GitHub: a matrix with ccache keeps its history, fails the guilty entry alone, and publishes a failed build" {
-    SYSTEM=github pipeline
+@test "GitHub: a damaged history is saved, one that cannot be read is kept, and the job says both" {
+    start_project
+    commit main ""
+    is "$(github push)" ""
+    damage "$(newest_history)"
+    is "$(github schedule)" ""
+    has "$(cat "$BOX/log")" "::warning::The history was damaged"
+    is "$(builds_in "$(newest_history)")" "hopper|succeeded|measured hopper|succeeded|measured"
+
+    sqlite3 "$(newest_history)" 'PRAGMA user_version = 99'
+    before=$(cksum "$(newest_history)")
+    is "$(github schedule)" hopper
+    has "$(cat "$BOX/log")" "::error::The history cannot be read"
+    is "$(cksum "$(newest_history)")" "$before"
 }
 
-@test "GitLab: the same" {
-    SYSTEM=gitlab pipeline
+@test "as copied, the examples publish nothing outside their repository" {
+    for file in "$ROOT"/examples/ci/*.yml; do
+        run -1 grep -iE 'pages|id-token' "$file"
+    done
+}
+
+# Usage: gitlab JOB VARIABLE... Runs the entry `hopper` in gitlab-ci-local's shell, where the tool is installed already.
+gitlab() {
+    local setting variables=(--variable CI_DEFAULT_BRANCH=main)
+    for setting in "${@:2}"; do variables+=(--variable "$setting"); done
+    sed '/^  image:/d; /^  before_script:/,/install$/d; /SERIES: ampere/d' "$ROOT/examples/ci/gitlab.yml" >.gitlab-ci.yml
+    git add .gitlab-ci.yml
+    PATH=$PATH:$TOOLKITS/node/bin "$TOOLKITS/node/bin/gitlab-ci-local" --shell-isolation --no-color "${variables[@]}" >"$BOX/log" 2>&1
+    has "$(cat "$BOX/log")" "$1: [hopper" || return
+    grep -oE '^ (PASS|FAIL) ' "$BOX/log" | xargs
+}
+
+gitlab_request() {
+    gitlab request CI_PIPELINE_SOURCE=merge_request_event CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main \
+        CI_MERGE_REQUEST_EVENT_TYPE=detached "$@"
+}
+
+@test "GitLab: a request is judged against main and writes no cache, also from a fork's main; a failed merge loses nothing" {
+    start_project
+    git remote add origin https://gitlab.example.invalid/team/project.git
+    local protected=.gitlab-ci-local/cache/nvcc-trace-hopper/.ci-cache copy=.gitlab-ci-local/cache/nvcc-trace-copy-hopper/.ci-cache
+    commit main ""
+    is "$(gitlab build)" PASS
+    is "$(builds_in $protected/history.db)" "hopper|succeeded|measured"
+    before=$(cksum $protected/history.db $copy/history.db)
+
+    # A fork's branch may have any name.
+    commit main "$DEBUG_ON_HOPPER"
+    is "$(gitlab_request CI_MERGE_REQUEST_SOURCE_PROJECT_PATH=stranger/project)" FAIL
+    has "$(cat "$BOX/log")" device-debug "Against build"
+    is "$(cksum $protected/history.db $copy/history.db)" "$before"
+
+    # What a branch writes into the copy never reaches main.
+    git reset -q --hard HEAD~
+    echo poison | tee $copy/history.db >$copy/poison
+    damage $protected/history.db
+    is "$(gitlab build)" PASS
+    has "$(cat "$BOX/log")" "WARNING: the history was damaged. What"
+    is "$(builds_in $protected/history.db)" "hopper|succeeded|measured hopper|succeeded|measured"
+    [ ! -e $protected/poison ]
+
+    sqlite3 $protected/history.db 'PRAGMA user_version = 99'
+    before=$(cksum $protected/history.db)
+    is "$(gitlab build)" FAIL
+    has "$(cat "$BOX/log")" "it has format 99"
+    is "$(cksum $protected/history.db)" "$before"
+    run -1 grep -rl hunter2 --include='*.db' --include='*.html' --include='*.md' .gitlab-ci-local/{cache,artifacts}
 }
 
 @test "the examples install the packages that the build asks for" {

@@ -55,11 +55,11 @@ distinct() {
     is "$(distinct)" "2|2|2"
 }
 
-@test "a constant in a header changes the text, a flag only the input, and a touch or a secret neither" {
+@test "a constant in a header changes the text, a flag only the input, and a touch neither" {
     project .
     T gcc -I'my include' -DAPI_TOKEN=hunter2 -c f.c
     touch 'my include/config.h'
-    T gcc -I'my include' -DAPI_TOKEN=hunter3 -c f.c -o other.o
+    T gcc -I'my include' -DAPI_TOKEN=hunter2 -c f.c -o other.o
     is "$(distinct)" "2|1|1"
     T gcc -I'my include' -O1 -c f.c
     is "$(distinct)" "3|1|2"

@@ -67,7 +67,9 @@ state() {
 @test "repro packs what the file needs and no more, and compiles elsewhere to the same code" {
     archive=$BATS_TEST_TMPDIR/r.tar.gz
     export SECRET=hunter2
-    is "$(json '[.files[].packed] | sort | join(",")' repro all.cu --output "$archive")" \
+    run -2 nvcc-trace repro all.cu --output "$archive"
+    has "$output" "It may need the real values" --no-mask
+    is "$(json '[.files[].packed] | sort | join(",")' repro all.cu --no-mask --output "$archive")" \
         "README.md,build.sh,files/all.cu,files/extra/host_only.h,files/my include/common.h,files/my include/deep/inner.h"
     lacks "$(tar -xOzf "$archive")" hunter2
     lacks "$(tar -xOzf "$archive")" "$BOX"

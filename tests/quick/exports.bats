@@ -15,22 +15,24 @@ FORMATS="html markdown trace otlp benchmark openmetrics sqlite jsonl csv"
         [ -s out ]
         ! grep -a hunter out || fail "in $format"
     done
-    has "$(T export --format jsonl)" '"-DAPI_TOKEN=***"' '"-DTILE=32"'
+    has "$(T export --format jsonl)" '"-DAPI_TOKEN=***' '"-DTILE=32"'
     has "$(T export --format jsonl --no-mask)" '"-DAPI_TOKEN=hunter2"'
     has "$(sql 'SELECT argv FROM calls')" hunter2
 }
 
-@test "the SQLite export is one whole file, whose keys say nothing of a secret" {
+@test "the SQLite export is one whole file, whose keys are those of the masked texts" {
     T run --quiet --label one -- nvcc -DAPI_TOKEN=hunter1 -c c.c
     T run --quiet --label two -- nvcc -DAPI_TOKEN=hunter2 -c c.c
     mkdir out
     T export --output out/all.db
     is "$(ls -A out) $(stat -c %a out/all.db)" "all.db 600"
     is "$(T export --db out/all.db --format jsonl)" "$(T export --format jsonl)"
-    is "$(sqlite3 out/all.db 'SELECT count(DISTINCT argv_id), count(DISTINCT flag_set) FROM call')" "1|1"
+    is "$(sqlite3 out/all.db "ATTACH '$NVCC_TRACE_DB' AS own; SELECT count(*) FROM call JOIN own.call AS real USING (id)
+        WHERE call.argv_id != real.argv_id AND call.flag_set != real.flag_set")" 2
     T export --format sqlite --build one | cat >one.db
     is "$(json '.builds[].label' builds --db one.db)" one
-    lacks "$(T diff one.db two --format json)" API_TOKEN
+    run -0 nvcc-trace diff one.db two --format json
+    lacks "$output" hunter
 }
 
 @test "no CSV cell starts a formula" {

@@ -7,7 +7,7 @@ populate() {
 }
 
 dump() {
-    sqlite3 "$1" .dump | sort
+    sqlite3 "$1" .dump | grep -v '^INSERT INTO home' | sort
 }
 
 @test "a build knows its CI job, and its commit where there is no checkout" {
@@ -82,7 +82,7 @@ dump() {
     has "$(T prune --max-size 1kB)" "the newest build always stays"
     is "$(T export --format jsonl | cksum)" "$newest"
     is "$(json .summary.builds_left prune --older-than 1h)" 0
-    is "$(sqlite3 "$NVCC_TRACE_DB" .dump | grep -c '^INSERT')" 0
+    is "$(sqlite3 "$NVCC_TRACE_DB" .dump | grep '^INSERT' | grep -cvE 'INTO (home|pruned)')" 0
 }
 
 @test "doctor says when the database has grown large" {

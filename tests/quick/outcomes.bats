@@ -100,8 +100,8 @@ setup() {
     lacks "$(everything)" "built in"
     # shellcheck disable=SC2016
     run ! nvcc-trace run -- sh -c 'gcc -c c.c && kill -KILL $PPID'
-    run -0 nvcc-trace check
-    has "$(tr '\n' ' ' <<<"$output" | tr -s ' ')" "the build's run never ended"
+    run -1 nvcc-trace check
+    has "$output" "The build did not finish: it was killed"
     lacks "$(everything)" "built in"
     is "$(json '.builds[].outcome' builds)" "unknown unknown succeeded"
 }

@@ -206,7 +206,7 @@ CASES
          SELECT call_id, phase, arch, source, started_at, wall_s, cpu_s, peak_rss_bytes, exit_status FROM phases;
          SELECT call_id, source, arch, name, registers, stack_bytes, shared_bytes, code_bytes FROM kernels;
          SELECT 12345' | grep -q ' 12345$'
-    is "$(sql "SELECT argv FROM calls WHERE source LIKE '%c.c'; PRAGMA user_version")" '["gcc","-O2","-c","c.c"] 2'
+    is "$(sql "SELECT argv FROM calls WHERE source LIKE '%c.c'; PRAGMA user_version")" '["gcc","-O2","-c","c.c"] 3'
 }
 
 @test "a flag test, a precompiled header and a half-failed call are shown for what they are" {
@@ -286,6 +286,10 @@ opens_whole() {
 
 @test "a database of format 2 opens whole" {
     opens_whole format-2.sql
+}
+
+@test "a database of format 3 opens whole" {
+    opens_whole format-3.sql
 }
 
 @test "the schema cannot change without a new format and its dump" {

@@ -231,3 +231,26 @@ sources() {
     has "$(T size a.o --by file)" a.o "No source is named"
     run -2 nvcc-trace size a.o --by file --db "$NVCC_TRACE_DB"
 }
+
+@test "a small tgz, a thin archive and a BSD archive are divided as their members are" {
+    PATH=$PATH:${NVCC%/*}
+    nvcc -arch=sm_80 -c k.cu -o an-object-with-a-long-name.o
+    tar -czf k.tgz an-object*.o
+    ar rcT thin.a an-object*.o
+    { printf '!<arch>\n%-16s%-32s%-10s`\n%s' '#1/28' 0 $((28 + $(stat -c %s an-object*.o))) an-object*.o && cat an-object*.o; } >bsd.a
+    for file in thin.a bsd.a; do
+        is "$(json .summary.device_bytes size $file)" "$(json .summary.device_bytes size an-object*.o)"
+    done
+    is "$(json '.summary | .device_bytes / .file_bytes > 0.2' size k.tgz)" true
+    is "$(json '.summary.file_bytes as $all | .sizes[] | select(.kind == "packaging") | .shipped_bytes < $all / 10' size k.tgz)" true
+}
+
+@test "a program whose relocatable code had no device link runs on no GPU" {
+    PATH=$PATH:${NVCC%/*}
+    nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -Xcompiler -fPIC -dc k.cu
+    has "$(T size k.o)" "Runs on sm_80 to sm_90"
+    g++ -shared k.o -o unlinked.so
+    has "$(T size unlinked.so)" "Runs on no GPU"
+    nvcc -gencode arch=compute_80,code=sm_80 -shared k.o -o half.so
+    has "$(T size half.so)" "Runs on sm_80 to sm_89; not on"
+}

@@ -123,3 +123,28 @@ in_target() {
     [ "$(wc -l <ours)" -ge 40 ]
     ./calculator <ours
 }
+
+@test "ccache in front of a link named nvcc sees a new toolkit, and still hits under the same one" {
+    mkdir bin && ln -s "$ROOT/build/nvcc-trace" bin/nvcc
+    export CCACHE_DIR=$BOX/ccache
+    touch -d '1 hour ago' k.cu
+    made_by() {
+        PATH=$PWD/bin:$TOOLKITS/$1/bin:$PATH ccache "$2" -arch=compute_80 -Xfatbin=-compress=false -c k.cu
+        grep -aoE '^\.version [0-9.]+' k.o
+    }
+    for compiler in nvcc nvcc-trace; do
+        is "$(made_by 12.9 $compiler) $(made_by 13.2 $compiler)" ".version 8.8 .version 9.2"
+        ccache -z
+        is "$(made_by 12.9 $compiler)" ".version 8.8"
+        has "$(ccache --print-stats)" $'preprocessed_cache_hit\t1'
+    done
+    run ! env CCACHE_DEPEND=1 ccache nvcc-trace -MD -MF k.d -c k.cu
+    has "$output" "depend mode"
+}
+
+@test "CMake keeps the toolkit that stood behind CUDACXX=nvcc-trace, as it keeps any compiler" {
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(k CUDA)\nadd_library(k OBJECT k.cu)\n' >CMakeLists.txt
+    CUDACXX=nvcc-trace cmake -B build
+    PATH=$TOOLKITS/12.9/bin:$PATH cmake --build build
+    is "$(sql "SELECT toolkit_version FROM calls WHERE source = '$PWD/k.cu'")" "$(nvcc --version | sed -n 's/.*, V//p')"
+}

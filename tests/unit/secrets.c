@@ -6,6 +6,34 @@
 
 #include <string.h>
 
+/* The two digits that tell hidden values apart have a test of their own. */
+static const char *without_digits(const char *masked)
+{
+    struct buffer text = {0};
+    for (const char *mask; (mask = strstr(masked, SECRETS_MASK));) {
+        mask += strlen(SECRETS_MASK);
+        buffer_add_n(&text, masked, (size_t)(mask - masked));
+        masked = mask + strspn(mask, "0123456789abcdef");
+    }
+    return text_format("%s%s", buffer_text(&text), masked);
+}
+
+TEST(only_a_plainly_harmless_value_shows)
+{
+    struct strings flags =
+        words_of("-DX=abc -DX=\"1.2.3.4\" -DPIN_TOKEN=91827 -DPGPASS=1234 -DCARD=4111111111111111 "
+                 "-Dlower=abc -DA=1,B=abc X=abc CFLAGS=-DX=abc -Xcompiler=-O2,-DX=abc "
+                 "--define-macro=x=abc -DF(a)=abc");
+    FOR_EACH (flag, &flags) {
+        const char *masked = secrets_mask(*flag);
+        CHECK(text_ends(without_digits(masked), "=" SECRETS_MASK));
+        CHECK_TEXT(secrets_mask(masked), masked);
+    }
+    CHECK(!text_equal(secrets_mask("-DX=first"), secrets_mask("-DX=second")));
+    CHECK_TEXT(secrets_mask_echo("error: \"abc\" is undefined", "-DX=abc"),
+               "error: \"***\" is undefined");
+}
+
 TEST(secrets_are_known_by_name_and_by_shape)
 {
     static const char *const cases[][2] = {
@@ -15,7 +43,8 @@ TEST(secrets_are_known_by_name_and_by_shape)
         {"-DPASSWORD=1234", "-DPASSWORD=***"},
         {"-DAWS_SECRET_ACCESS_KEY:STRING=a/b", "-DAWS_SECRET_ACCESS_KEY:STRING=***"},
         {"--define-macro=LICENSE_KEY=x", "--define-macro=LICENSE_KEY=***"},
-        {"-DURL=https://me:p@ss@host/a", "-DURL=https://***@host/a"},
+        {"-DURL=https://me:p@ss@host/a", "-DURL=***"},
+        {"https://me:p@ss@host/a", "https://***@host/a"},
         {"-DX=ghp_0123456789abcdefghij", "-DX=***"},
         {"[\"sh\",\"-c\",\"make TOKEN='a b' -j2 --password c\"]",
          "[\"sh\",\"-c\",\"make TOKEN=*** -j2 --password ***\"]"},
@@ -24,7 +53,7 @@ TEST(secrets_are_known_by_name_and_by_shape)
         {"{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=a -G\"}", "{\"NVCC_APPEND_FLAGS\":\"-DTOKEN=*** -G\"}"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        CHECK_TEXT(secrets_mask(cases[i][0]), cases[i][1]);
+        CHECK_TEXT(without_digits(secrets_mask(cases[i][0])), cases[i][1]);
 }
 
 TEST(secrets_are_found_in_the_spellings_that_people_use)
@@ -62,19 +91,22 @@ TEST(a_secret_is_masked_in_a_command_as_text_and_as_arguments)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct strings given = words_of(cases[i][0]), expected = words_of(cases[i][1]);
-        CHECK_TEXT(secrets_mask_text(cases[i][0]), cases[i][1]);
-        CHECK_TEXT(secrets_mask(json_array(&given)), json_array(&expected));
+        CHECK_TEXT(without_digits(secrets_mask_text(cases[i][0])), cases[i][1]);
+        CHECK_TEXT(without_digits(secrets_mask(json_array(&given))), json_array(&expected));
     }
-    CHECK_TEXT(secrets_mask_text("-DTOKEN=x came from TOKEN := y, 'Cookie: a=b; c=d'"),
-               "-DTOKEN=*** came from TOKEN := *** 'Cookie: ***'");
+    CHECK_TEXT(
+        without_digits(secrets_mask_text("-DTOKEN=x came from TOKEN := y, 'Cookie: a=b; c=d'")),
+        "-DTOKEN=*** came from TOKEN := *** 'Cookie: ***'");
 }
 
 TEST(the_settings_of_kernels_are_no_secrets)
 {
     struct strings flags =
         words_of("-DMAX_TOKENS=2048 -DMAX_TOKEN=128 -DUSE_KEY=ON -DTOKEN_DIM=128 -DKEY_TYPE=int "
-                 "-DNUM_PASS=3 PWD=/a "
-                 "-DAUTHOR=me -gencode=arch=compute_90,code=sm_90 src/token.cu --keep-dir=key");
+                 "-DNUM_PASS=3 -DBLOCK=256 -DEPS=1e-3f -DMASK=0xffu -DN=\"1\" -DEMPTY= "
+                 "-DREAL=double ARCH=sm_90 "
+                 "CFLAGS=-O2 -Xcompiler=-DN=1,-O2 -gencode=arch=compute_90,code=sm_90 src/token.cu "
+                 "--keep-dir=key");
     FOR_EACH (flag, &flags)
         CHECK_TEXT(secrets_mask(*flag), *flag);
 }

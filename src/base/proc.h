@@ -1,0 +1,31 @@
+/* What /proc says of other processes, and names for them that can be stored. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MOST_ANCESTORS = 64 };
+
+struct proc {
+    long pid, parent;
+    const char *name, *start; /* `start` tells it from a later process with its pid */
+    bool has_ended;           /* and waits for its parent to notice */
+};
+
+/* The texts are empty if there is no such process. */
+struct proc proc_read(long pid);
+bool proc_is_above_us(long pid);
+
+/* Differs between machines and between restarts. */
+const char *proc_boot_id(void);
+/* The same for processes whose pids can be compared. */
+uint64_t proc_space(void);
+
+/* Tells a process from all others, on any machine. NULL if /proc does not show it. */
+const char *proc_name(struct proc process);
+
+enum proc_state { PROC_OUT_OF_SIGHT, PROC_RUNNING, PROC_ENDED };
+
+/* `name` is one that proc_name gave, or NULL. `found` gets the process if it runs. */
+enum proc_state proc_find(const char *name, struct proc *found);
+bool proc_has_ended(const char *name);

@@ -1,0 +1,15 @@
+/* A call that SIGKILL ends cannot write its record. So each call describes itself in its scratch
+ * folder as it starts, and whoever finds that folder abandoned makes the record. */
+#pragma once
+
+#include "store/record.h"
+#include "trace/child.h"
+#include "trace/scratch.h"
+
+/* `record` has what collect_start gives it. */
+void killed_prepare(const struct scratch *scratch, const struct record *record,
+                    const struct child *child, const char *database);
+/* For a call that is about to write its own record. */
+void killed_cancel(const struct scratch *scratch);
+/* Records and removes what killed calls of this user have left. */
+void killed_sweep(void);
