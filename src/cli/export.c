@@ -209,7 +209,8 @@ static int export(const struct arguments *arguments)
     struct reader reader = {.path = reader_path(arguments),
                             .shows_secrets = arguments_value(arguments, "--no-mask", NULL),
                             .names_database = arguments_value(arguments, "--db", NULL),
-                            .judges = true};
+                            .judges = format->needs & BASELINE,
+                            .passes_on = true};
     check_options(arguments, format, reader.path);
     reader_open(&reader, arguments);
     if (format->needs & RECORDS)

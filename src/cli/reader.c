@@ -15,6 +15,7 @@
 #include "store/spool.h"
 #include "trace/find_nvcc.h"
 #include "trace/killed.h"
+#include "trace/machine.h"
 #include "trace/project.h"
 #include "trace/root.h"
 
@@ -74,17 +75,19 @@ void reader_need_file(const struct reader *reader, const struct arguments *argum
 
 unsigned reader_options(const struct reader *reader)
 {
-    return (reader->shows_secrets ? HISTORY_UNMASKED : 0) | (reader->judges ? HISTORY_CHECKED : 0);
+    return (reader->shows_secrets ? HISTORY_UNMASKED : 0) |
+           (reader->judges || reader->passes_on ? HISTORY_CHECKED : 0);
 }
 
-/* A verdict must not be on another project. It may be on a file from another machine that the user
- * names, unless the working folder is a checkout, and so has a project of its own. */
+/* A verdict must not be on another project. It may be on a file that the user names or that is from
+ * another machine, if its project is not here, and the working folder is no checkout of its own. */
 static bool may_stand_in(const struct reader *reader, const char *checkout)
 {
     if (!reader->judges)
         return true;
     const struct recorded_build *last = build_find(reader->history, "last", NULL);
-    return reader->names_database && !checkout && last && !file_exists(last->root);
+    return last && !checkout && !file_exists(last->root) &&
+           (reader->names_database || !text_equal(last->host, machine_name()));
 }
 
 void reader_open_history(struct reader *reader)

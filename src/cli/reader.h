@@ -37,8 +37,9 @@ struct reader {
     const char *same_records; /* the options with which the next command reads the same */
     bool names_database;      /* with --db */
     bool shows_secrets;
-    bool judges; /* The answer is a verdict, which needs a sound database and this project's own
-                    records. */
+    bool judges;    /* The answer is a verdict, which needs a sound database and this project's own
+                       records. */
+    bool passes_on; /* The answer is an export, which needs a sound database too. */
     bool takes_any_path; /* It is no error if the operands together match no file. */
     struct history *history;
     const struct recorded_build *build; /* that --build names */

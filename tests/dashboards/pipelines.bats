@@ -96,7 +96,7 @@ gitlab() {
     for setting in "${@:2}"; do variables+=(--variable "$setting"); done
     sed '/^  image:/d; /^  before_script:/,/install$/d; /SERIES: ampere/d' "$ROOT/examples/ci/gitlab.yml" >.gitlab-ci.yml
     git add .gitlab-ci.yml
-    PATH=$PATH:$TOOLKITS/node/bin "$TOOLKITS/node/bin/gitlab-ci-local" --shell-isolation --no-color "${variables[@]}" >"$BOX/log" 2>&1
+    "$TOOLKITS/node/bin/node" "$TOOLKITS/node/bin/gitlab-ci-local" --shell-isolation --no-color "${variables[@]}" >"$BOX/log" 2>&1
     has "$(cat "$BOX/log")" "$1: [hopper" || return
     grep -oE '^ (PASS|FAIL) ' "$BOX/log" | xargs
 }

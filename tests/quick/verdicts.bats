@@ -11,7 +11,7 @@ load ../helper
         has "$output" nothing-recorded
     done
     run -1 nvcc-trace check --db "$NVCC_TRACE_DB"
-    for format in html markdown openmetrics; do
+    for format in html markdown; do
         run -2 nvcc-trace export --format $format
         has "$output" "nothing was recorded"
     done

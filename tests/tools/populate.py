@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 
 TOP = Path(__file__).parents[2]
-SCHEMAS = {1: TOP / "tests/data/format-1.sql", 2: TOP / "tests/data/format-2.sql", 3: TOP / "schema.sql"}
+SCHEMAS = {1: TOP / "tests/data/format-1.sql", 2: TOP / "tests/data/format-2.sql"}
 NAMES_IN_FORMAT_1 = {"source_digest": "source_hash", "output_digest": "fingerprint"}
 LANES, HEADERS, HOST_HEADERS, KERNELS, FILES_PER_PROGRAM, YEAR_2020 = 32, 250, 60, 4, 100, 1577836800
 # The first few headers are the project's own. Header n is included by header n // FAN_OUT.
