@@ -33,7 +33,7 @@ class Side(NamedTuple):
 
 @cache
 def old_release() -> str:
-    result = subprocess.run([ROOT / "tests/tools/build-release", "-O2"], stdout=subprocess.PIPE, text=True)
+    result = subprocess.run([ROOT / "tests/tools/build-release", "1", "-O2"], stdout=subprocess.PIPE, text=True)
     if result.returncode:
         sys.exit("The old release could not be built. It needs git's history: git fetch --unshallow")
     return result.stdout.strip()

@@ -29,7 +29,7 @@ db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); open("../locke
     yes garbage | head -c 9000 | tee ../garbage >"$NVCC_TRACE_DB"
     as_plain -c k.cu
     run -2 nvcc-trace report
-    has "$output" "$NVCC_TRACE_DB" "not a database" "move it away" "1 record set aside"
+    has "$output" "$NVCC_TRACE_DB" "not a database" "merge --salvage" "1 record set aside"
     has "$(json .database.error doctor)" "not a database"
     cmp ../garbage "$NVCC_TRACE_DB"
     rm "$NVCC_TRACE_DB"
@@ -51,7 +51,7 @@ db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); open("../locke
     yes garbage | head -c 4096 | dd of="$NVCC_TRACE_DB" bs=4096 seek="$page" conv=notrunc status=none
     T gcc -c c.c -o later.o
     run -2 nvcc-trace report
-    has "$output" malformed "move it away" "1 record set aside"
+    has "$output" malformed "merge --salvage" "1 record set aside"
     rm "$NVCC_TRACE_DB"
     is "$(sql 'SELECT output FROM units')" "$PWD/later.o"
 }
@@ -99,8 +99,8 @@ db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); open("../locke
     "$TOOLS/random-kills.py" 1000 nvcc-trace gcc -c c.c
     T gcc -c c.c
     is "$(sql 'PRAGMA integrity_check')" ok
-    is "$(sql 'SELECT count(*) BETWEEN 20 AND 980 FROM calls')" 1
+    is "$(sql 'SELECT count(*) BETWEEN 20 AND 980 FROM calls WHERE exit_status = 0')" 1
     is "$(sql "SELECT count(*) FROM call WHERE build_id NOT IN (SELECT id FROM build) OR argv_id NOT IN (SELECT id FROM string)
-               OR (SELECT count(*) FROM unit WHERE call_id = id) != 1 OR (SELECT count(*) FROM step WHERE call_id = id) != 2")" 0
+               OR (SELECT count(*) FROM unit WHERE call_id = id) != 1 OR NOT interrupted AND (SELECT count(*) FROM step WHERE call_id = id) != 2")" 0
     is "$(sql 'SELECT count(*) FROM step WHERE call_id NOT IN (SELECT id FROM call)')" 0
 }

@@ -19,7 +19,7 @@ load ../helper
     use_stand_in
     long=$(head -c 100000 /dev/zero | tr '\0' x)
     for ((i = 0; i < 230; i++)); do
-        NVCC_TRACE_BUILD=long T -c k.cu -o "$i.o" "-DLONG=$long" &>/dev/null
+        NVCC_TRACE_BUILD=long T -c k.cu -o "$i.o" "-I$long" &>/dev/null
     done
     T export --format otlp >requests
     (($(wc -c <requests) > 20 << 20 && $(wc -L <requests) < 20 << 20)) || fail "$(wc requests)"

@@ -15,7 +15,7 @@ twin() {
 }
 
 dump() {
-    sqlite3 "$1" .dump | sort
+    sqlite3 "$1" .dump | grep -v '^INSERT INTO home' | sort
 }
 
 @test "five calls with one clock reading and pid are all kept, also by way of a spool" {
@@ -114,7 +114,7 @@ END
     is "$(as_user 'umask 177 && ./nvcc-trace gcc -c c.c -o first.o && gcc -c c.c -o plain.o')" ""
     is "$(stat -c %a first.o)" "$(stat -c %a plain.o)"
     is "$(as_user 'umask 022 && ./nvcc-trace gcc -c c.c -o later.o')" ""
-    is "$(ls home/.local/state/nvcc-trace)" trace.db
+    is "$(cd home/.local/state/nvcc-trace && echo *)" "key trace.db"
     is "$(sqlite3 home/.local/state/nvcc-trace/trace.db "SELECT count(*) FROM phases WHERE phase = 'cc1';
           SELECT count(*) FROM problem" | xargs)" "2 0"
 }

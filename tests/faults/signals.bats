@@ -45,7 +45,7 @@ ends_alike() {
     is "$(sql 'SELECT outcome FROM builds')" failed
 }
 
-@test "kill -9 of the wrapper ends its steps; the next call sweeps up, and reports say so" {
+@test "kill -9 of the wrapper ends its steps; the next call sweeps up, and records the call as interrupted" {
     "$TOOLS/interrupt.py" KILL process cicc nvcc-trace -c slow.cu
     sleep 0.5
     is "$(running_steps)" ""
@@ -53,7 +53,7 @@ ends_alike() {
     [ -n "$(ls "$TMPDIR"/nvcc-trace-*)" ]
     T -c c.c
     scratch_is_gone
-    has "$(json '.problems[].message' report)" "killed before it could be recorded"
+    is "$(sql "SELECT outcome FROM units WHERE source GLOB '*/slow.cu'")" interrupted
 }
 
 @test "a closed pipe and closed descriptors" {

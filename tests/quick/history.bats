@@ -59,6 +59,7 @@ dump() {
 
 @test "prune needs a limit with a clear unit, and a dry run deletes nothing" {
     populate "$NVCC_TRACE_DB" 100 --files 10
+    T builds
     before=$(dump "$NVCC_TRACE_DB")
     for words in "" "--older-than 90" "--older-than 6m" "--older-than soon" "--older-than 2162-01-31" "--older-than 2020-02-31" "--max-builds 0" "--max-size 500"; do
         # shellcheck disable=SC2086

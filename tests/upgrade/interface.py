@@ -57,7 +57,7 @@ def add_keys(group: str, value: object) -> None:
 def install(program: Path) -> None:
     """With tiny kernels for `validate`, and stand-ins for a GPU's libraries."""
     os.mkdir("bin")
-    for file in program, program.with_name("libnvcc-trace-probe.so"):
+    for file in program, *program.parent.glob("*.so"):
         shutil.copy(file, "bin")
     kernels = shutil.copytree(TESTS / "kernels/tiny", Path("share/nvcc-trace/kernels"))
     for name in "harness.cpp", "reference.cpp":
