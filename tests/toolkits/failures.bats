@@ -142,8 +142,8 @@ use() {
     rm app app.map
     is "$(json '[.variants[] | select(.link_s > 0) | .output_bytes] | unique | length' try app --nvcc "$NEW" --add -s --compiles 1)" 3
     is "$(ls app* 2>/dev/null)" ""
-    run ! T try app --add -Wl,-Map,x
-    has "$output" "cannot add -Wl,-Map,x"
+    has "$(T try app --add -Wl,-Map,x --compiles 1)" "with -Wl,-Map,x"
+    [ ! -e x ]
     T run -- g++ m.o libk.a -o app -L"$NEW/lib" -lcudart_static -ldl -lrt -lpthread
     has "$(T explain app)" "The link before took" "CUDA runtime 12.9 to 13.2"
 }

@@ -15,7 +15,7 @@ setup() {
     git init -qb main && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm first
     echo 'regressions: {time: 900%}' >.nvcc-trace.yaml
     for label in cuda-12 cuda-13; do T run --quiet --label $label -- make -B; done
-    T export --output job-1.db && cp job-1.db job-2.db
+    T export --output job-1.db && cp job-1.db job-2.db && cp job-1.db damaged.db
     PATH=$PATH:$TOOLKITS/tools-13/bin
 }
 

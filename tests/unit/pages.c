@@ -21,8 +21,9 @@ static void add_row(void *context, struct values row, bool has_rowid)
 /* The longest texts go on through several pages. */
 static struct bytes make_database(void)
 {
-    return make_file("sqlite3 pages.db \"CREATE TABLE IF NOT EXISTS t AS SELECT value, printf('%.*c', "
-                     "value * 100, 'x') FROM generate_series(1, 100)\"",
+    return make_file("sqlite3 pages.db \"CREATE TABLE IF NOT EXISTS t (id INTEGER PRIMARY KEY, n, "
+                     "text); REPLACE INTO t SELECT value, value, printf('%.*c', value * 100, 'x') "
+                     "FROM generate_series(1, 100)\"",
                      "pages.db");
 }
 
