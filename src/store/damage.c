@@ -124,7 +124,7 @@ static void create_tables(struct saving *saving, struct db *from)
         if (table_number(objects, row, "is_saved"))
             *LIST_ADD(&saving->tables) =
                 describe_table(saving->to, table_text(objects, row, "name"),
-                               table_number(objects, row, "has_rowid"));
+                               table_cell(objects, row, "has_rowid")->integer);
     }
 }
 

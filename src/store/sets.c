@@ -139,10 +139,12 @@ void sets_derive_inclusions(struct db *db)
 static void drop_incomplete(struct db *db, const struct set_table *table)
 {
     struct strings cells = {0};
-    for (const struct field *field = table->fields; field->name; field++)
-        strings_add(&cells, field->name);
+    const char *first = table->fields[0].name;
     if (table->text_column)
-        cells.items[0] = text_format("(SELECT text FROM string WHERE id = %s)", table->text_column);
+        first = text_format("(SELECT text FROM string WHERE id = %s)", table->text_column);
+    strings_add(&cells, first);
+    for (const struct field *field = table->fields + 1; field->name; field++)
+        strings_add(&cells, field->name);
     bool may_be_old = table->text_column && table != &set_tables[SET_FUNCTION];
     const char *old_sets = text_format(
         "SELECT %s_set FROM unit JOIN call ON id = call_id WHERE format = 1", table->name);
@@ -150,7 +152,7 @@ static void drop_incomplete(struct db *db, const struct set_table *table)
            text_format(
                "DELETE FROM %s WHERE set_id IN (SELECT set_id FROM %s GROUP BY set_id HAVING "
                "set_key(%s) != set_id AND (count(%s) != max(n) + 1 OR (set_id IN (%s)) IS NOT 1))",
-               table->name, table->name, strings_join(&cells, ", "), cells.items[0],
+               table->name, table->name, strings_join(&cells, ", "), first,
                may_be_old ? old_sets : ""));
 }
 

@@ -145,7 +145,7 @@ static struct target compiled(const struct recorded_build *build, const char *so
                                  .project_source = source,
                                  .project_output = output,
                                  .target_id = hash_text(0, output)};
-    return (struct target){unit, unit, unit, true};
+    return (struct target){.latest = unit, .made = unit, .measured = unit, .is_current = true};
 }
 
 /* Each word of a side is SOURCE,OUTPUT. For each later output, the result has its earlier one. */
