@@ -36,8 +36,8 @@ void advice_add_probe(struct advice *advice, const struct advisor *advisor, size
 bool advice_is_nvcc(const struct advisor *advisor, size_t unit)
 {
     const struct measurement *compile = schedule_unit(advisor->schedule, unit);
-    return measurement_is_cuda(compile) && text_equal(compile->settings->driver, "nvcc") &&
-           schedule_seconds(advisor->schedule, unit, "cicc") > 0;
+    return measurement_is_cuda(compile) && compile->settings->driver == DRIVER_NVCC &&
+           schedule_seconds(advisor->schedule, unit, ON_CICC) > 0;
 }
 
 const char *advice_names(const struct strings *files)

@@ -37,7 +37,7 @@ struct advice {
     struct resources setup; /* zeroed if it stays */
     struct estimate estimate;
 
-    const char *phases; /* that it acts on; NULL for all */
+    unsigned phases; /* that it acts on; 0 for all */
     struct probe_list probes;
     bool must_try_all; /* and not only a sample of the probes */
     struct source_edits edits;

@@ -2,7 +2,7 @@
 #include "advise/advice.h"
 #include "base/arena.h"
 #include "base/quantity.h"
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,7 +127,7 @@ static void add_costs(struct advisor *advisor, const struct strings *families)
 static const char *family_to_keep(const struct strings *families, int gpu_arch, bool *fits)
 {
     for (size_t i = families->count; gpu_arch && i--;)
-        if ((*fits = driver_code_fits(text_format("sm_%s", families->items[i]), gpu_arch)))
+        if ((*fits = gpu_code_fits(text_format("sm_%s", families->items[i]), gpu_arch)))
             return families->items[i];
     return families->items[families->count - 1];
 }

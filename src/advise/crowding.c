@@ -52,7 +52,8 @@ void crowding_remove(struct schedule *schedule, const struct recorded_time *span
         double excess = span.wall_s - span.cpu_s * (slowdown > 1.05 ? 1.5 * slowdown : slowdown);
         step->seconds = MIN(span.wall_s, span.cpu_s + MAX(0, excess));
         step->cores = step->seconds > 0 ? span.cpu_s / step->seconds : 0;
-        bool only_computes = text_among(phase_name(step->phase), "cudafe++ cicc ptxas cc1plus cc1");
+        bool only_computes =
+            phase_is_in(step->phase, ON_CUDAFE | ON_CICC | ON_PTXAS | ON_CC1PLUS | ON_CC1);
         compiling_s += only_computes ? step->seconds : 0;
         waiting_s += only_computes ? step->seconds - span.cpu_s : 0;
     }

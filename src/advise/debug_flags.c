@@ -5,17 +5,18 @@
 /* docs/faster.md says where the usual shares come from. Without one, only history counts. */
 static const struct debug_flag {
     size_t field; /* of struct effective_flags */
-    const char *flag, *phases;
+    const char *flag;
+    unsigned phases;
     double usual_share;
     const char *cmake, *price;
 } debug_flags[] = {
-    {offsetof(struct effective_flags, device_debug), "-G", "", 0,
+    {offsetof(struct effective_flags, device_debug), "-G", 0, 0,
      "remove -G from CMAKE_CUDA_FLAGS and the targets' options",
      "cuda-gdb cannot show variables; the kernels get much faster"},
-    {offsetof(struct effective_flags, lineinfo), "-lineinfo", "", 0,
+    {offsetof(struct effective_flags, lineinfo), "-lineinfo", 0, 0,
      "remove -lineinfo from CMAKE_CUDA_FLAGS and the targets' options",
      "profilers and compute-sanitizer cannot name source lines"},
-    {offsetof(struct effective_flags, host_debug), "-g", "cc1plus cc1 as", 0.2,
+    {offsetof(struct effective_flags, host_debug), "-g", ON_CC1PLUS | ON_CC1 | ON_AS, 0.2,
      "-DCMAKE_BUILD_TYPE=Release in place of RelWithDebInfo, or remove -g",
      "host code has no lines or variables in a debugger"},
 };
@@ -39,7 +40,7 @@ static void try_without(struct advisor *advisor, const struct debug_flag *debug)
         const struct measurement *without = measurement_with_debug_flags(with, &flags);
         schedule = tried.files.count ? schedule : schedule_copy(advisor->schedule);
         known += without != NULL;
-        schedule_shorten(&schedule, unit, without ? PHASE_NAMES : debug->phases,
+        schedule_shorten(&schedule, unit, without ? ON_ALL : debug->phases,
                          without ? 1 - measurement_cpu_s(without) / measurement_cpu_s(with)
                                  : debug->usual_share);
         advice_add_probe(&tried, advisor, unit,

@@ -2,8 +2,7 @@
 #include "advise/recipes.h"
 #include "base/quantity.h"
 #include "cuda/toolkit.h"
-#include "model/charges.h"
-#include "model/tally.h"
+#include "model/costs.h"
 
 #include <math.h>
 
@@ -32,14 +31,14 @@ static void compress_quickly(struct advisor *advisor)
 {
     struct schedule after = schedule_copy(advisor->schedule);
     struct advice advice = {.id = "compression",
-                            .phases = "fatbinary",
+                            .phases = ON_FATBINARY,
                             .title = "compress device code with 'balance' in place of 'size'",
                             .price = "device code about one and a half times as large"};
     double saved_s = 0;
     for (size_t unit = 0; unit < after.compiles.count; unit++)
         if (advice_is_nvcc(advisor, unit) &&
             details_flag_named(schedule_unit(&after, unit), "-compress-mode=size")) {
-            saved_s += schedule_shorten(&after, unit, "fatbinary", saved_by_quick_compression);
+            saved_s += schedule_shorten(&after, unit, ON_FATBINARY, saved_by_quick_compression);
             advice_add_probe(&advice, advisor, unit,
                              with_flags(QUICK_COMPRESSION, "-compress-mode"));
         }
@@ -54,23 +53,19 @@ static void compress_quickly(struct advisor *advisor)
 /* The share of the host compile that is launch code, or 0 if there is much other host code. */
 static double launch_share(const struct measurement *unit)
 {
-    struct charge_list charges = {0};
-    struct cost cost = {0};
-    charges_add(&charges, unit);
-    FOR_EACH (charge, &charges)
-        cost_add(&cost, &charge->cost);
-    double host_s = tally_of_steps(unit).of[PHASE_CC1PLUS].usage.wall_s;
-    return cost.host_s >=
-                   fmax(least_launch_s, mostly_launch_code * (host_s - charges_parsing_s(unit)))
-               ? cost.host_s / host_s
-               : 0;
+    const struct rollup *works = costs_of(unit, GROUPED(BY_KIND));
+    double launch_s = costs_of_work(works, WORK_LAUNCH_CODE, PHASE_CC1PLUS),
+           other_s = costs_of_work(works, WORK_HOST_CODE, PHASE_CC1PLUS);
+    if (launch_s < fmax(least_launch_s, mostly_launch_code * (launch_s + other_s)))
+        return 0;
+    return launch_s / works->phases->of[PHASE_CC1PLUS].usage.wall_s;
 }
 
 static void lower_host_optimisation(struct advisor *advisor)
 {
     struct schedule after = schedule_copy(advisor->schedule);
     struct advice advice = {.id = "host-opt",
-                            .phases = "cc1plus as",
+                            .phases = ON_CC1PLUS | ON_AS,
                             .price = "the same kernels, but a launch takes a little longer on the "
                                      "CPU; leave out any file whose host code does real work"};
     double saved_s = 0;
@@ -82,7 +77,7 @@ static void lower_host_optimisation(struct advisor *advisor)
                            : 0;
         if (share <= 0)
             continue;
-        saved_s += schedule_shorten(&after, unit, "cc1plus", saved_by_host_o0 * share);
+        saved_s += schedule_shorten(&after, unit, ON_CC1PLUS, saved_by_host_o0 * share);
         advice_add_probe(&advice, advisor, unit, with_flags("-O0", "-O"));
     }
     if (!advice.probes.count)
@@ -108,7 +103,7 @@ static void compile_fast(struct advisor *advisor)
     struct schedule after = schedule_copy(advisor->schedule);
     struct advice advice = {.id = "fast-compile",
                             .group = FOR_DEVELOPMENT,
-                            .phases = "cicc ptxas fatbinary",
+                            .phases = ON_CICC | ON_PTXAS | ON_FATBINARY,
                             .title = "optimise device code less, with -Ofc=max",
                             .evidence = "most of the time of cicc and ptxas is optimisation",
                             .price = FAST_COMPILE_PRICE};
@@ -142,7 +137,7 @@ static void split_compile(struct advisor *advisor)
     struct advice advice = {
         .id = "split-compile",
         .group = OTHER_CODE,
-        .phases = "cicc ptxas",
+        .phases = ON_CICC | ON_PTXAS,
         .needs_proof = true,
         .evidence = "the other cores wait for it, and its kernels can be optimised side by side",
         .price =

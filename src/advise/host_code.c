@@ -29,7 +29,7 @@ static bool is_host_code(const struct schedule *schedule, size_t unit, struct ha
 {
     const struct measurement *compile = schedule_unit(schedule, unit);
     if (compile->kernel_set || compile->settings->effective.relocatable > 0 ||
-        schedule_seconds(schedule, unit, "ptxas") <= 0 || !measurement_is_cuda(compile) ||
+        schedule_seconds(schedule, unit, ON_PTXAS) <= 0 || !measurement_is_cuda(compile) ||
         needs_nvcc(compile->source, true))
         return false;
     struct include_tree tree = details_include_tree(compile);

@@ -1,4 +1,5 @@
 /* Heavy includes that a file does not need, or that only its host code needs. */
+#include "cuda/includes.h"
 #include "advise/needs.h"
 #include "advise/recipes.h"
 #include "base/arena.h"
@@ -6,7 +7,7 @@
 #include "base/quantity.h"
 #include "cuda/definitions.h"
 #include "cuda/source.h"
-#include "model/charges.h"
+#include "model/costs.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,13 +34,13 @@ struct include_lines {
 
 static void shorten_reading(struct schedule *schedule, size_t unit, double share)
 {
-    double host_s = schedule_seconds(schedule, unit, "cc1plus"),
-           parsing_s = 0.8 * schedule_seconds(schedule, unit, "cudafe++");
+    double host_s = schedule_seconds(schedule, unit, ON_CC1PLUS),
+           parsing_s = 0.8 * schedule_seconds(schedule, unit, ON_CUDAFE);
     /* For a C++ file no step tells how long it parsed, and half is taken. */
-    schedule_shorten(schedule, unit, "cc1plus",
+    schedule_shorten(schedule, unit, ON_CC1PLUS,
                      share * (parsing_s > 0 ? fmin(parsing_s / fmax(host_s, 1e-9), 1) : 0.5));
-    schedule_shorten(schedule, unit, "cicc", share * (1 - schedule_backend_share(schedule, unit)));
-    schedule_shorten(schedule, unit, "preprocess cudafe++", share);
+    schedule_shorten(schedule, unit, ON_CICC, share * (1 - schedule_backend_share(schedule, unit)));
+    schedule_shorten(schedule, unit, ON_PREPROCESS | ON_CUDAFE, share);
 }
 
 static int line_at(const char *code, size_t offset)
@@ -115,7 +116,7 @@ static void guess_from_record(struct advisor *advisor, size_t unit)
         double share = (double)header->bytes / (double)(tree.items[0].bytes + 1);
         if (header->included_by == 0 && share >= dominant_share &&
             is_foreign(compile, header->path) &&
-            charges_reading_s(compile) >= dominant_share * compile->usage.wall_s)
+            costs_reading_s(compile) >= dominant_share * compile->usage.wall_s)
             add_host_code_advice(advisor, unit, path_base(header->path), share,
                                  "the functions that use it", (struct variant){0});
     }

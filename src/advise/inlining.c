@@ -54,7 +54,7 @@ static void add_edit(struct advisor *advisor, struct advice advice, size_t unit,
     struct schedule after = schedule_copy(advisor->schedule);
     schedule_shorten_code_making(&after, unit, share);
     advice.group = OTHER_CODE;
-    advice.phases = "cicc ptxas fatbinary";
+    advice.phases = ON_CICC | ON_PTXAS | ON_FATBINARY;
     advice.needs_proof = true;
     *LIST_ADD(&advice.edits) = edit;
     advice_add_probe(&advice, advisor, unit, (struct variant){.edits = advice.edits});

@@ -23,11 +23,10 @@ static const struct attempt *good(const struct attempt *attempt)
     return attempt && !attempt->result.status ? attempt : NULL;
 }
 
-static void add_codes(struct hash_map *codes, const struct charge_list *charges)
+/* 0 for what has no machine code of its own. */
+static uint64_t code_of(const struct rollup *kernel)
 {
-    FOR_EACH (charge, charges)
-        if (charge->code_digest && !text_equal(charge->name, CHARGES_UNNAMED))
-            *hash_map_at(codes, hash_text(charge->code_digest, charge->name)) = 1;
+    return kernel->sums.digest ? hash_text(kernel->sums.digest, kernel->label.name) : 0;
 }
 
 /* A library's include can bring an empty kernel, which may go with it. */
@@ -35,21 +34,25 @@ bool measured_keeps_code(const struct advisor *advisor, const struct trial *tria
                          struct attempt *const *baselines)
 {
     struct hash_map before = {0}, after = {0};
-    struct charge_list old = {0};
     if (!good(trial->attempt))
         return false;
+    FOR_EACH (kernel, trial->attempt->costs)
+        if (code_of(*kernel))
+            *hash_map_at(&after, code_of(*kernel)) = 1;
     FOR_EACH (unit, &trial->probe->units) {
-        if (!good(baselines[*unit]))
-            charges_add(&old, schedule_unit(advisor->schedule, *unit));
-        for (size_t i = 0; good(baselines[*unit]) && i < baselines[*unit]->charges.count; i++)
-            *LIST_ADD(&old) = baselines[*unit]->charges.items[i];
+        const struct rollup *old =
+            good(baselines[*unit])
+                ? baselines[*unit]->costs
+                : costs_of(schedule_unit(advisor->schedule, *unit), GROUPED(BY_KERNEL));
+        FOR_EACH (kernel, old) {
+            if (!code_of(*kernel))
+                continue;
+            if (!text_contains((*kernel)->label.name, "EmptyKernel") &&
+                !hash_map_get(&after, code_of(*kernel)))
+                return false;
+            *hash_map_at(&before, code_of(*kernel)) = 1;
+        }
     }
-    add_codes(&before, &old);
-    add_codes(&after, &trial->attempt->charges);
-    FOR_EACH (charge, &old)
-        if (charge->code_digest && !text_contains(charge->name, "EmptyKernel") &&
-            !hash_map_get(&after, hash_text(charge->code_digest, charge->name)))
-            return false;
     return after.count <= before.count;
 }
 
@@ -65,13 +68,12 @@ static void add_attempt(struct sample_side *side, const struct attempt *attempt)
 }
 
 /* CPU time is the steadier, but work that is spread over more cores shows only in wall time. */
-static double time_in(const struct attempt *attempt, const struct advice *advice,
-                      const char *phases)
+static double time_in(const struct attempt *attempt, const struct advice *advice, unsigned phases)
 {
     double seconds = 0;
     for (enum phase phase = 0; phase <= PHASE_OTHER; phase++) {
-        struct usage usage = attempt->phases.of[phase].usage;
-        if (text_among(phase_name(phase), phases))
+        struct usage usage = attempt->costs->phases->of[phase].usage;
+        if (phase_is_in(phase, phases))
             seconds +=
                 text_equal(advice->id, "split-compile") ? usage.wall_s : fmax(usage.cpu_s, 0);
     }
@@ -82,7 +84,7 @@ static void add_trial(struct sample *sample, const struct advisor *advisor,
                       const struct advice *advice, const struct trial *trial,
                       struct attempt *const *baselines)
 {
-    const char *phases = advice->phases ? advice->phases : PHASE_NAMES;
+    unsigned phases = advice->phases ? advice->phases : ON_ALL;
     double before_s = 0, recorded_s = 0;
     FOR_EACH (unit, &trial->probe->units)
         if (!good(baselines[*unit]))

@@ -25,9 +25,8 @@ static struct indexes largest_group(const struct schedule *schedule)
         for (size_t unit = 0; unit < schedule->compiles.count; unit++) {
             const struct measurement *compile = schedule_unit(schedule, unit);
             uint64_t key = hash_text(compile->flag_set, recipes_target_of(compile));
-            if (!text_equal(compile->settings->driver, "host") ||
-                !text_equal(compile->language, "c++") || !compile->header_set ||
-                !text_equal(compile->settings->kind, "compile") ||
+            if (compile->settings->driver != DRIVER_HOST || !text_equal(compile->language, "c++") ||
+                !compile->header_set || compile->settings->kind != KIND_COMPILE ||
                 !text_starts(compile->settings->host_compiler, "gcc "))
                 continue;
             if (!pass && (*hash_map_at(&totals, key) +=
@@ -72,7 +71,7 @@ static struct strings common_headers(const struct schedule *schedule, const stru
 
 static double host_seconds(const struct schedule *schedule, size_t unit)
 {
-    return fmax(schedule_seconds(schedule, unit, "cc1plus"), 1e-9);
+    return fmax(schedule_seconds(schedule, unit, ON_CC1PLUS), 1e-9);
 }
 
 /* The first file stands for the compile of the header itself, for which the others wait. */
@@ -82,7 +81,7 @@ static void precompile(struct schedule *schedule, const struct indexes *units, d
     for (size_t i = 0; i < units->count; i++) {
         size_t unit = units->items[i];
         double share = quickest_s / host_seconds(schedule, unit);
-        schedule_shorten(schedule, unit, "cc1plus",
+        schedule_shorten(schedule, unit, ON_CC1PLUS,
                          i ? saved_of_quickest * fmin(share, 1)
                            : (saved_of_quickest - precompiling_times) * share);
         struct task *task = schedule_task_of(schedule, unit);
@@ -107,7 +106,7 @@ void advise_on_precompiling(struct advisor *advisor)
                *target = recipes_target_of(schedule_unit(&after, units.items[0]));
     struct advice advice = {
         .id = "precompiled-header",
-        .phases = "cc1plus",
+        .phases = ON_CC1PLUS,
         .price = "each of those files sees all these headers, and a cache needs settings for it"};
     precompile(&after, &units, quickest_s);
     for (size_t i = 1; i < units.count; i++)

@@ -146,7 +146,7 @@ static void add_tasks(struct schedule_reading *reading, const struct recorded_ca
     FOR_EACH (call, calls) {
         const struct measurement *unit =
             hash_map_find(&reading->first_units, hash_number(0, call->id));
-        bool is_nvcc = text_equal(unit->settings->driver, "nvcc");
+        bool is_nvcc = unit->settings->driver == DRIVER_NVCC;
         double start = call->started_at - schedule->started_at;
         struct task *task = LIST_ADD(&schedule->tasks);
         *task = (struct task){.name = path_shown(measurement_path(unit)),

@@ -25,7 +25,7 @@ static void compile_once(struct advisor *advisor)
         schedule = copies++ ? schedule : schedule_copy(advisor->schedule);
         struct task *copy = schedule_task_of(&schedule, unit);
         const struct task *first = schedule_task_of(&schedule, *earlier - 1);
-        schedule_shorten(&schedule, unit, PHASE_NAMES, 1);
+        schedule_shorten(&schedule, unit, ON_ALL, 1);
         if (first != copy)
             copy->after = indexes_with(&copy->after, (size_t)(first - schedule.tasks.items));
         strings_add_once(&files, compile->source);
@@ -145,7 +145,7 @@ static void use_cache(struct advisor *advisor)
             !measurement_earlier_same_work(compile))
             continue;
         repeated++;
-        repeated_s += schedule_shorten(&schedule, unit, PHASE_NAMES, 1);
+        repeated_s += schedule_shorten(&schedule, unit, ON_ALL, 1);
         schedule.steps.items[schedule_task_of(&schedule, unit)->first].seconds = cache_hit_s;
     }
     if (repeated)

@@ -35,26 +35,26 @@ struct task *schedule_task_of(const struct schedule *schedule, size_t unit)
     return &schedule->tasks.items[schedule->compiles.items[unit].task];
 }
 
-static double sum_and_scale(const struct schedule *schedule, size_t unit, const char *phases,
+static double sum_and_scale(const struct schedule *schedule, size_t unit, unsigned phases,
                             double factor)
 {
     const struct task *task = schedule_task_of(schedule, unit);
     int n = schedule_unit(schedule, unit)->n;
     double seconds = 0;
     FOR_EACH_STEP (step, schedule, task)
-        if (step->unit == n && text_among(phase_name(step->phase), phases)) {
+        if (step->unit == n && phase_is_in(step->phase, phases)) {
             seconds += step->seconds;
             step->seconds *= factor;
         }
     return seconds;
 }
 
-double schedule_shorten(struct schedule *schedule, size_t unit, const char *phases, double share)
+double schedule_shorten(struct schedule *schedule, size_t unit, unsigned phases, double share)
 {
     return share * sum_and_scale(schedule, unit, phases, 1 - share);
 }
 
-double schedule_seconds(const struct schedule *schedule, size_t unit, const char *phases)
+double schedule_seconds(const struct schedule *schedule, size_t unit, unsigned phases)
 {
     return sum_and_scale(schedule, unit, phases, 1);
 }
@@ -66,8 +66,8 @@ double schedule_backend_share(const struct schedule *schedule, size_t unit)
     int n = schedule_unit(schedule, unit)->n, runs = 0;
     FOR_EACH_STEP (step, schedule, task)
         runs += step->unit == n && step->phase == PHASE_CICC;
-    double cicc = schedule_seconds(schedule, unit, "cicc");
-    return cicc > 0 ? MAX(0, 1 - runs * schedule_seconds(schedule, unit, "cudafe++") / cicc) : 0;
+    double cicc = schedule_seconds(schedule, unit, ON_CICC);
+    return cicc > 0 ? MAX(0, 1 - runs * schedule_seconds(schedule, unit, ON_CUDAFE) / cicc) : 0;
 }
 
 struct usage schedule_code_making(const struct schedule *schedule, size_t unit)
@@ -87,8 +87,8 @@ struct usage schedule_code_making(const struct schedule *schedule, size_t unit)
 
 void schedule_shorten_code_making(struct schedule *schedule, size_t unit, double share)
 {
-    schedule_shorten(schedule, unit, "cicc", share * schedule_backend_share(schedule, unit));
-    schedule_shorten(schedule, unit, "ptxas", share);
+    schedule_shorten(schedule, unit, ON_CICC, share * schedule_backend_share(schedule, unit));
+    schedule_shorten(schedule, unit, ON_PTXAS, share);
 }
 
 struct indexes indexes_with(const struct indexes *indexes, size_t more)
@@ -106,7 +106,7 @@ struct indexes schedule_units_by_time(const struct schedule *schedule, size_t mo
     struct indexes units = {0};
     for (size_t unit = 0; unit < schedule->compiles.count; unit++)
         table_add(times, VALUES(as_count((int64_t)unit),
-                                as_real(schedule_seconds(schedule, unit, PHASE_NAMES))));
+                                as_real(schedule_seconds(schedule, unit, ON_ALL))));
     table_sort(times, "wall_s");
     for (size_t row = 0; row < MIN(times->rows.count, most); row++)
         *LIST_ADD(&units) = (size_t)table_number(times, row, "unit");

@@ -63,10 +63,10 @@ struct schedule {
 
 /* Its tasks and steps can be changed and added to, but its lists of indexes only replaced. */
 struct schedule schedule_copy(const struct schedule *schedule);
-/* Takes `share` of the time off one unit's steps of the space-separated `phases`, and returns
+/* Takes `share` of the time off one unit's steps of these `phases`, and returns
  * the seconds that this saved. `unit` is an index of `compiles`. */
-double schedule_shorten(struct schedule *schedule, size_t unit, const char *phases, double share);
-double schedule_seconds(const struct schedule *schedule, size_t unit, const char *phases);
+double schedule_shorten(struct schedule *schedule, size_t unit, unsigned phases, double share);
+double schedule_seconds(const struct schedule *schedule, size_t unit, unsigned phases);
 /* The share of a unit's cicc that is not parsing, and so follows the amount of device code. */
 double schedule_backend_share(const struct schedule *schedule, size_t unit);
 /* Making code is that share of cicc, and all of ptxas. */

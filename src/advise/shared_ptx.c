@@ -178,7 +178,7 @@ void advise_on_shared_ptx(struct advisor *advisor)
         return;
     struct advice *advice = &best.advice;
     advice->id = "shared-ptx";
-    advice->phases = "preprocess cicc";
+    advice->phases = ON_PREPROCESS | ON_CICC;
     advice->title = text_format("run cicc once for architectures with the same PTX, in %s",
                                 quantity_of((long long)advice->files.count, "file"));
     advice->evidence = text_format("%s: %s of CPU time makes PTX that differs only in its .target",

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
-#include "model/charges.h"
+#include "model/costs.h"
 
 #include <math.h>
 
@@ -17,24 +17,18 @@ struct file_part {
     struct strings kernels;
 };
 
-static int slowest_first(const void *left, const void *right)
-{
-    return ORDER_OF(cost_seconds(&((const struct charge *)right)->cost),
-                    cost_seconds(&((const struct charge *)left)->cost));
-}
-
 /* Deals the kernels, slowest first, each to the lightest part. */
-static void deal(const struct charge_list *kernels, struct file_part *parts, size_t count)
+static void deal(const struct largest_rows *kernels, struct file_part *parts, size_t count)
 {
     double all = 1e-9;
     FOR_EACH (kernel, kernels)
-        all += cost_seconds(&kernel->cost);
+        all += (*kernel)->sums.seconds;
     FOR_EACH (kernel, kernels) {
         struct file_part *lightest = parts;
         for (size_t i = 1; i < count; i++)
             lightest = parts[i].share < lightest->share ? &parts[i] : lightest;
-        lightest->share += cost_seconds(&kernel->cost) / all;
-        strings_add(&lightest->kernels, demangle_brief(kernel->name));
+        lightest->share += (*kernel)->sums.seconds / all;
+        strings_add(&lightest->kernels, demangle_brief((*kernel)->label.name));
     }
 }
 
@@ -68,8 +62,8 @@ static struct schedule in_parts(const struct schedule *whole, size_t unit,
     for (size_t part = count; part--;) {
         for (size_t i = original->first; i < original->first + original->count; i++)
             schedule.steps.items[i] = whole->steps.items[i];
-        schedule_shorten(&schedule, unit, "cicc", backend_share * (1 - parts[part].share));
-        schedule_shorten(&schedule, unit, "ptxas fatbinary", 1 - parts[part].share);
+        schedule_shorten(&schedule, unit, ON_CICC, backend_share * (1 - parts[part].share));
+        schedule_shorten(&schedule, unit, ON_PTXAS | ON_FATBINARY, 1 - parts[part].share);
         if (part)
             add_twin(&schedule, index);
     }
@@ -103,16 +97,16 @@ static struct advice describe(const struct measurement *unit, const struct file_
 
 void advise_on_splitting(struct advisor *advisor)
 {
-    struct charge_list all = {0}, kernels = {0};
+    struct largest_rows all = {0}, kernels = {0};
     size_t unit = schedule_longest_unit(advisor->schedule);
     if (advisor->schedule->compiles.count && !schedule_unit(advisor->schedule, unit)->n)
-        charges_add(&all, schedule_unit(advisor->schedule, unit));
+        all = rollup_largest(costs_of(schedule_unit(advisor->schedule, unit), GROUPED(BY_KERNEL)),
+                             MEASURE_SECONDS, UNKNOWN);
     /* A device function of relocatable code can move to another file as well. */
-    FOR_EACH (charge, &all)
-        if (charge->is_kernel || (charge->unit->settings->effective.relocatable > 0 &&
-                                  !text_equal(charge->name, CHARGES_UNNAMED)))
-            *LIST_ADD(&kernels) = *charge;
-    LIST_SORT(&kernels, slowest_first);
+    FOR_EACH (row, &all)
+        if ((*row)->first.is_kernel || ((*row)->first.unit->settings->effective.relocatable > 0 &&
+                                        !text_equal((*row)->label.name, COSTS_UNNAMED)))
+            *LIST_ADD(&kernels) = *row;
     struct advice best = {.estimate = advisor->now};
     for (size_t count = 2; count <= MOST_PARTS && count <= kernels.count; count += count / 2) {
         struct file_part parts[MOST_PARTS] = {0};

@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "cuda/definitions.h"
 #include "cuda/source.h"
-#include "model/charges.h"
+#include "model/costs.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,9 +30,9 @@ struct batches {
 static bool is_small(const struct advisor *advisor, size_t unit)
 {
     const struct measurement *compile = schedule_unit(advisor->schedule, unit);
-    return advice_is_nvcc(advisor, unit) && text_equal(compile->settings->kind, "compile") &&
+    return advice_is_nvcc(advisor, unit) && compile->settings->kind == KIND_COMPILE &&
            text_ends(compile->output, ".o") && details_amounts(compile).text_bytes > 0 &&
-           charges_reading_s(compile) >= least_reading_share * compile->usage.wall_s;
+           costs_reading_s(compile) >= least_reading_share * compile->usage.wall_s;
 }
 
 /* Files of one batch have the same flags, and go into the same binary. */
@@ -101,16 +101,17 @@ static double merge(struct schedule *schedule, const struct indexes *units)
     double saved_s = 0;
     for (size_t i = 1; i < units->count; i++) {
         size_t unit = units->items[i], first = units->items[0];
-        double parsing_s = 0.8 * schedule_seconds(schedule, unit, "cudafe++");
+        double parsing_s = 0.8 * schedule_seconds(schedule, unit, ON_CUDAFE);
         const struct {
-            const char *phase;
+            unsigned phase;
             double seconds;
-        } kept[] = {{"cicc", schedule_seconds(schedule, unit, "cicc") *
-                                 schedule_backend_share(schedule, unit)},
-                    {"ptxas", schedule_seconds(schedule, unit, "ptxas")},
-                    {"fatbinary", schedule_seconds(schedule, unit, "fatbinary")},
-                    {"cc1plus", fmax(schedule_seconds(schedule, unit, "cc1plus") - parsing_s, 0)}};
-        saved_s += schedule_shorten(schedule, unit, PHASE_NAMES, 1);
+        } kept[] = {
+            {ON_CICC,
+             schedule_seconds(schedule, unit, ON_CICC) * schedule_backend_share(schedule, unit)},
+            {ON_PTXAS, schedule_seconds(schedule, unit, ON_PTXAS)},
+            {ON_FATBINARY, schedule_seconds(schedule, unit, ON_FATBINARY)},
+            {ON_CC1PLUS, fmax(schedule_seconds(schedule, unit, ON_CC1PLUS) - parsing_s, 0)}};
+        saved_s += schedule_shorten(schedule, unit, ON_ALL, 1);
         for (size_t k = 0; k < COUNT_OF(kept); k++)
             saved_s += schedule_shorten(
                 schedule, first, kept[k].phase,

@@ -34,7 +34,7 @@ struct verifier {
 
 static double seconds_of(const struct verifier *verifier, size_t unit)
 {
-    return schedule_seconds(verifier->advisor->schedule, unit, PHASE_NAMES);
+    return schedule_seconds(verifier->advisor->schedule, unit, ON_ALL);
 }
 
 static double cost_of(const struct verifier *verifier, const struct advice *advice,
@@ -42,7 +42,7 @@ static double cost_of(const struct verifier *verifier, const struct advice *advi
 {
     double seconds = 0;
     FOR_EACH (unit, &probe->units)
-        seconds += schedule_seconds(&advice->after, *unit, PHASE_NAMES) +
+        seconds += schedule_seconds(&advice->after, *unit, ON_ALL) +
                    (is_timed && !verifier->baselines[*unit] ? seconds_of(verifier, *unit) : 0);
     return seconds;
 }
@@ -88,7 +88,7 @@ static struct table *candidates(const struct verifier *verifier, const struct ad
         double saving_s = 0;
         FOR_EACH (unit, &probe->units)
             saving_s +=
-                seconds_of(verifier, *unit) - schedule_seconds(&advice->after, *unit, PHASE_NAMES);
+                seconds_of(verifier, *unit) - schedule_seconds(&advice->after, *unit, ON_ALL);
         if (saving_s <= 0 || seconds_of(verifier, probe->units.items[0]) > longest_s)
             continue;
         table_add(table, VALUES(as_count(probe - advice->probes.items), as_real(saving_s)));

@@ -31,6 +31,7 @@ struct document {
     LIST_OF(struct part);
     const struct table *main_table; /* for formats that hold only one; by default the first */
     const char *next_command, *next_gives; /* for people, after all parts; may be NULL */
+    bool is_for_page;                      /* Its JSON has the labels for people too. */
     bool has_brief_findings;               /* People get one line for each. */
 };
 

@@ -51,7 +51,6 @@ static void grow(struct hash_map *map)
             *find_slot(map, old.slots[i].hash) = old.slots[i];
 }
 
-/* Only a new hash takes memory, since callers call arena_keep for that case alone. */
 static struct hash_slot *claim_slot(struct hash_map *map, uint64_t hash)
 {
     if (2 * map->count >= map->capacity && !(map->count && find_slot(map, hash)->hash))
@@ -75,7 +74,6 @@ size_t hash_map_get(const struct hash_map *map, uint64_t hash)
 void *hash_map_put(struct hash_map *map, uint64_t hash, const void *pointer)
 {
     claim_slot(map, hash)->pointer = (void *)pointer;
-    arena_keep();
     return (void *)pointer;
 }
 

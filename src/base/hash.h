@@ -20,7 +20,7 @@ struct hash_map {
 size_t *hash_map_at(struct hash_map *map, uint64_t hash);
 /* The same number, without adding `hash`. */
 size_t hash_map_get(const struct hash_map *map, uint64_t hash);
-/* Returns `pointer`. What is kept so far outlasts any arena_release. */
+/* Returns `pointer`. */
 void *hash_map_put(struct hash_map *map, uint64_t hash, const void *pointer);
 /* NULL if nothing was put there. */
 void *hash_map_find(const struct hash_map *map, uint64_t hash);

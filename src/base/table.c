@@ -36,18 +36,19 @@ size_t table_row_named(struct table *table, const char *name)
     return table->rows.count - 1;
 }
 
-void table_add_column(struct table *table, const char *key)
+void table_add_columns(struct table *table, const char *keys)
 {
+    size_t before = table->keys.count;
+    strings_add_all(&table->keys, strings_split(keys, " ").items);
     FOR_EACH (row, &table->rows)
-        *row = new_row(table->keys.count + 1, (struct values){*row, table->keys.count});
-    strings_add(&table->keys, key);
+        *row = new_row(table->keys.count, (struct values){*row, before});
 }
 
 void table_set(struct table *table, struct values cells)
 {
     for (const struct value *cell = cells.items; cell < cells.items + cells.count; cell++) {
         if (!strings_contain(&table->keys, cell->name))
-            table_add_column(table, cell->name);
+            table_add_columns(table, cell->name);
         *table_cell(table, table->rows.count - 1, cell->name) = *cell;
     }
 }
@@ -142,7 +143,7 @@ enum unit_of_measure table_unit(const char *key)
         return UNIT_TIME;
     if (text_ends(key, "share") || text_equal(key, "occupancy"))
         return UNIT_SHARE;
-    if (text_among(key, "file source output dir cwd path header"))
+    if (text_among(key + (*key == '_'), "file source output dir cwd path header"))
         return UNIT_PATH;
     return text_among(key, "archs argv files output_files") ? UNIT_LIST : UNIT_NONE;
 }

@@ -1,5 +1,6 @@
 /* Rows of values under named columns. A column's key gives its unit, so that any format can
- * show any table. */
+ * show any table. A key that starts with "_" is of a label for people, which programs do not get.
+ */
 #pragma once
 
 #include "base/list.h"
@@ -35,8 +36,8 @@ size_t table_row_named(struct table *table, const char *name);
 void table_set(struct table *table, struct values cells);
 /* A table of one row, from named cells. */
 struct table *table_of(struct values cells);
-/* Appends a column of NULLs. */
-void table_add_column(struct table *table, const char *key);
+/* Appends columns of NULLs, for space-separated keys. */
+void table_add_columns(struct table *table, const char *keys);
 /* Aborts if there is no such column. A row past the end has only NULLs. */
 struct value *table_cell(const struct table *table, size_t row, const char *key);
 const char *table_text(const struct table *table, size_t row, const char *key);

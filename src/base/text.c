@@ -18,6 +18,12 @@ char *text_copy_n(const char *text, size_t length)
     return memcpy(arena_alloc(length + 1), text, length);
 }
 
+const char *text_lasting(const char *text)
+{
+    ARENA_LASTING;
+    return text_copy(text);
+}
+
 char *text_vformat(const char *format, va_list values)
 {
     char *formatted;

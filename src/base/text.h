@@ -14,6 +14,8 @@ struct bytes {
 };
 
 const char *text_copy(const char *text);
+/* A copy that outlasts any arena_release. */
+const char *text_lasting(const char *text);
 char *text_copy_n(const char *text, size_t length);
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_vformat(const char *format, va_list values) __attribute__((format(printf, 1, 0)));

@@ -44,6 +44,17 @@ static inline struct value as_real(double real)
                     : (struct value){VALUE_REAL, (int64_t)real, real, NULL, NULL};
 }
 
+/* NULL for 0 too, which leaves a cell empty. */
+static inline struct value unless_zero(int64_t count)
+{
+    return as_count(count ? count : UNKNOWN);
+}
+
+static inline int64_t sum_or_unknown(int64_t a, int64_t b)
+{
+    return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a + b;
+}
+
 /* For LIMIT, which takes no NULL. UNKNOWN stands for all rows. */
 static inline struct value as_limit(int64_t rows)
 {

@@ -7,7 +7,7 @@
 #include "base/quantity.h"
 #include "cli/one_file.h"
 #include "cli/reader.h"
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "experiment/replay.h"
 #include "trace/limits.h"
 
@@ -75,7 +75,7 @@ static int advise(const struct arguments *arguments)
         cli_fail("%s holds no compile to replay; record a whole build first, as with 'nvcc-trace "
                  "make -B -j8'",
                  build ? text_format("build %s", build->id) : reader.path);
-    struct driver driver = driver_find();
+    struct gpu_driver driver = gpu_find_driver();
     request.gpu_arch = driver.gpus.count ? driver.gpus.items[0].arch : 0;
     choose_trials(&request, arguments, &schedule);
     const char *unwritten = advise_report(&reader.document, &schedule, request);

@@ -17,7 +17,7 @@ static size_t count_sources(const struct scope *scope)
 }
 
 /* A gate that saw nothing has shown nothing, whatever --fail-on says. */
-static void add_nothing_recorded(struct table *findings, const struct reader *reader)
+static void add_nothing_recorded(struct finding_list *findings, const struct reader *reader)
 {
     const char *scope = reader->scope->description ? reader->scope->description : path_cwd();
     bool has_sources = count_sources(reader->scope);
@@ -30,11 +30,13 @@ static void add_nothing_recorded(struct table *findings, const struct reader *re
         has_sources ? "keep the database along with the cache, or build once without the cache"
                     : "build with 'nvcc-trace make' or 'nvcc-trace run -- COMMAND' first, with the "
                       "same NVCC_TRACE_DB; --build names a build of elsewhere";
-    table_add(findings,
-              VALUES(as_text("nothing-recorded"), as_text("error"),
-                     as_text("nothing was recorded that could be checked"), as_text(evidence),
-                     as_text("a check that passed now would hide any mistake"), as_text(fix),
-                     as_text("[]"), as_text("[]")));
+    struct finding *finding = LIST_ADD(findings);
+    *finding = (struct finding){.id = FINDING_NOTHING_RECORDED,
+                                .severity = SEVERITY_ERROR,
+                                .message = "nothing was recorded that could be checked",
+                                .cost = "a check that passed now would hide any mistake",
+                                .fix = fix};
+    LIST_ADD(&finding->evidence)->text = evidence;
 }
 
 /* What the headline must admit, beside the findings. */
@@ -66,7 +68,7 @@ static void compare_with_baseline(struct reader *reader, const struct arguments 
     document_add_object(&reader->document, "baseline",
                         table_of(VALUES(named("build_id", as_text(comparison->before->build->id)),
                                         named("reason", as_text(comparison->reason)),
-                                        named("verdict", as_text(verdict_word(&verdict))),
+                                        named("verdict", as_text(verdict_name(verdict.kind))),
                                         named("sentence", as_text(verdict_sentence(&verdict))))));
     regressions_add(inquiry, &verdict);
     doubts->unmeasured = (size_t)verdict.unmeasured;
@@ -124,13 +126,15 @@ static int check(const struct arguments *arguments)
     struct inquiry inquiry = {.scope = reader.scope, .build = build, .config = &config};
     if (arguments_value(arguments, "--baseline", NULL) && outputs && build)
         compare_with_baseline(&reader, arguments, &inquiry, &doubts);
-    struct table *findings = findings_collect(inquiry);
-    bool fails = findings_count(findings, fail_on);
-    if (!fails && (fails = doubts.unjudged == count_sources(reader.scope)))
-        add_nothing_recorded(findings, &reader);
+    struct finding_list findings = findings_collect(inquiry);
+    bool fails = findings_count(&findings, names_find(&severity_names, fail_on));
+    if (!fails && doubts.unjudged == count_sources(reader.scope)) {
+        add_nothing_recorded(&findings, &reader);
+        fails = true;
+    }
 
     reader.document.items[0].text = text_format(
-        "Check %s: %s in %s%s (--fail-on %s)", result_word(fails, build), findings_tally(findings),
+        "Check %s: %s in %s%s (--fail-on %s)", result_word(fails, build), findings_tally(&findings),
         quantity_of((long long)outputs, "output"), describe_doubts(&doubts, build), fail_on);
     document_add_object(
         &reader.document, "summary",
@@ -138,12 +142,12 @@ static int check(const struct arguments *arguments)
                         named("fail_on", as_text(fail_on)),
                         named("outputs", as_count((int64_t)outputs)),
                         named("covers", as_text(reader.scope->description)),
-                        named("outcome", as_text(build ? build->outcome_name : NULL)),
+                        named("outcome", as_text(build_outcome_name(build))),
                         named("not_judged", as_count((int64_t)doubts.unjudged)),
                         named("not_measured", as_count((int64_t)doubts.unmeasured)),
                         named("sentence", as_text(reader.document.items[0].text)))));
-    document_add_findings(&reader.document, findings);
-    reader.document.main_table = findings;
+    reader.document.main_table = findings_table(&findings);
+    document_add_findings(&reader.document, reader.document.main_table);
     reader_finish(&reader);
     return fails ? EXIT_CHECK_FAILED : EXIT_SUCCESS;
 }

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
+#include "base/names.h"
 #include "base/quantity.h"
-#include "base/suggest.h"
 #include "base/utf8.h"
 #include "render/render.h"
 
@@ -166,14 +166,28 @@ int64_t arguments_bytes(const struct arguments *arguments, const char *name, int
     return (int64_t)bytes;
 }
 
+size_t cli_pick(const char *option, const char *given, const struct strings *choices)
+{
+    FOR_EACH (choice, choices)
+        if (text_equal(*choice, text_lower(given)))
+            return (size_t)(choice - choices->items);
+    const char *hint = suggest_hint(given, choices);
+    cli_fail("%s cannot be '%s'%s", option, given,
+             *hint ? hint : text_format("; use one of: %s", strings_join(choices, ", ")));
+}
+
 const char *arguments_choice(const struct arguments *arguments, const char *name,
                              const char *choices, const char *otherwise)
 {
     const char *given = arguments_value(arguments, name, NULL);
     struct strings each = strings_split(choices, " |");
-    if (!given || strings_contain(&each, text_lower(given)))
-        return given ? text_lower(given) : otherwise;
-    const char *hint = suggest_hint(given, &each);
-    cli_fail("%s cannot be '%s'%s", name, given,
-             *hint ? hint : text_format("; use one of: %s", strings_join(&each, ", ")));
+    return given ? each.items[cli_pick(name, given, &each)] : otherwise;
+}
+
+int arguments_pick(const struct arguments *arguments, const char *name, const struct names *names,
+                   int otherwise)
+{
+    const char *given = arguments_value(arguments, name, NULL);
+    struct strings choices = names_list(names, names->count);
+    return given ? (int)cli_pick(name, given, &choices) : otherwise;
 }

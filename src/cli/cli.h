@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/names.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -65,3 +66,9 @@ int64_t arguments_bytes(const struct arguments *arguments, const char *name, int
 /* The value in lower case. Fails unless it is among the space-separated `choices`. */
 const char *arguments_choice(const struct arguments *arguments, const char *name,
                              const char *choices, const char *otherwise);
+
+/* The value of an enum that the option names. */
+int arguments_pick(const struct arguments *arguments, const char *name, const struct names *names,
+                   int otherwise);
+/* The position of `given` among the choices, in any letter case. Fails if it is none of them. */
+size_t cli_pick(const char *option, const char *given, const struct strings *choices);

@@ -78,7 +78,7 @@ static int diff(const struct arguments *arguments)
         compare_instructions(&reader, comparison, arguments, limit);
     } else {
         struct verdict verdict = verdict_of(comparison);
-        diff_report(&reader.document, &verdict, limit, text_equal(reader.format, "json"));
+        diff_report(&reader.document, &verdict, limit, text_among(reader.format, "json csv"));
         suggest_next(&reader, &verdict, names->count == 2);
     }
     reader_fail_on_error(comparison->before->history);

@@ -84,15 +84,15 @@ static int doctor(const struct arguments *arguments)
     check_probe(&reader.document);
     describe_records(&reader, error);
     struct config config = reader_config(&reader, false);
-    struct table *findings =
+    struct finding_list findings =
         findings_collect((struct inquiry){.scope = reader.scope,
                                           .build = error ? NULL : reader_judged_build(&reader),
                                           .config = &config,
                                           .survey = &survey,
                                           .installs = &survey.installs});
-    document_add_findings(&reader.document, findings);
-    document_lead(&reader.document, "Result: %s.", findings_tally(findings));
-    reader.document.main_table = findings;
+    reader.document.main_table = findings_table(&findings);
+    document_add_findings(&reader.document, reader.document.main_table);
+    document_lead(&reader.document, "Result: %s.", findings_tally(&findings));
     reader_finish(&reader);
     return EXIT_SUCCESS;
 }

@@ -7,11 +7,9 @@
 #include "experiment/trust.h"
 #include "findings/failure.h"
 #include "findings/last_success.h"
-#include "report/family.h"
 #include "report/header.h"
-#include "report/link.h"
 #include "report/outcome.h"
-#include "report/overview.h"
+#include "report/templates.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,22 +19,22 @@ enum { USUAL_ROWS = 8, OVERVIEW_ROWS = 4 };
 static void say_why_it_failed(struct reader *reader, const struct measurement *unit)
 {
     struct failure failure = failure_of_unit(unit, NULL);
-    if (text_ends(failure.id, "-unsupported"))
+    if (failure.needs_installs)
         failure = failure_of_unit(unit, reader_installs());
     if (failure.unit)
         document_say(&reader->document, "It %s.", outcome_of_failure(unit));
     failure_report(&reader->document, &failure);
 }
 
-static void explain_link(struct reader *reader, const struct measurement *link, int64_t limit)
+static void answer_for_link(struct reader *reader, const struct measurement *link, int64_t limit)
 {
     const struct measurement *before = measurement_last_success(link);
-    link_lead(&reader->document, link);
+    explain_lead(&reader->document, link);
     say_why_it_failed(reader, link);
     if (before && link->outcome != UNIT_FAILED)
         document_say(&reader->document, "The link before took %s. Since then: %s.",
                      quantity_seconds(before->usage.wall_s), last_success_differences(link));
-    link_report(&reader->document, link, limit);
+    explain_link(&reader->document, link, limit);
 }
 
 /* An output can stand for several sources, as in `nvcc a.cu b.cu -o app`. */
@@ -53,13 +51,13 @@ static void name_other_sources(struct reader *reader, const struct measurement *
                      strings_sample(&others, OVERVIEW_ROWS));
 }
 
-static void explain_compile(struct reader *reader, const struct measurement *unit, int64_t limit,
-                            const struct consent *recompiles)
+static void answer_for_compile(struct reader *reader, const struct measurement *unit, int64_t limit,
+                               const struct consent *recompiles)
 {
     explain_lead(&reader->document, unit);
     say_why_it_failed(reader, unit);
     name_other_sources(reader, unit);
-    explain_report(&reader->document, unit, limit);
+    explain_compile(&reader->document, unit, limit);
     if (recompiles) {
         struct replay replay = one_file_replay(unit, recompiles);
         cli_progress("Compiling %s again, with the compiler's own timers", measurement_name(unit));
@@ -74,14 +72,14 @@ static void explain_compile(struct reader *reader, const struct measurement *uni
     }
 }
 
-static void explain_build(struct reader *reader, const struct arguments *arguments)
+static void answer_for_build(struct reader *reader, const struct arguments *arguments)
 {
     reader_open(reader, arguments);
     reader_select(reader, arguments);
     reader_lead_with_failure(reader);
     if (reader->scope->targets.count)
-        overview_report(&reader->document, reader->scope,
-                        reader_limit(reader, arguments, OVERVIEW_ROWS));
+        explain_build(&reader->document, reader->scope,
+                      reader_limit(reader, arguments, OVERVIEW_ROWS));
     reader_describe_scope(reader);
     if (reader->scope->targets.count)
         document_next(&reader->document, "advise", "what would make it faster");
@@ -93,13 +91,13 @@ static void explain_header_or_template(struct reader *reader, const struct argum
     const char *name = arguments->operands.items[0];
     const struct scope *scope =
         reader->build ? scope_of_build(reader->build) : scope_of_tree(reader->history);
-    const struct family *family = strchr(name, '/') ? NULL : reader_find_template(scope, name);
+    const struct rollup *family = strchr(name, '/') ? NULL : reader_find_template(scope, name);
     struct strings headers = family ? (struct strings){0} : header_candidates(scope, name);
     if (headers.count > 1)
         cli_fail("'%s' could be %s; give more of its path", name,
                  strings_sample(&headers, USUAL_ROWS));
     if (family)
-        family_report(&reader->document, family, limit);
+        template_report(&reader->document, family, limit);
     else if (headers.count)
         header_report(&reader->document, scope, headers.items[0], limit);
     else
@@ -122,13 +120,13 @@ static int explain(const struct arguments *arguments)
         cli_fail("--recompile needs a recorded source, as in 'nvcc-trace explain --recompile "
                  "src/solver.cu'");
     if (unit && unit->source)
-        explain_compile(&reader, unit, limit, recompiles ? &consent : NULL);
+        answer_for_compile(&reader, unit, limit, recompiles ? &consent : NULL);
     else if (unit)
-        explain_link(&reader, unit, limit);
+        answer_for_link(&reader, unit, limit);
     else if (arguments->operands.count)
         explain_header_or_template(&reader, arguments, limit);
     else
-        explain_build(&reader, arguments);
+        answer_for_build(&reader, arguments);
     reader_finish(&reader);
     return EXIT_SUCCESS;
 }

@@ -18,23 +18,50 @@
 
 enum { USUAL_FILES = 20 };
 
-enum needs { RECORDS = 1, ONE_BUILD = 2, FINDINGS = 4, BASELINE = 8 };
+enum needs {
+    RECORDS = 1,
+    ONE_BUILD = 2,
+    FINDINGS = 4,
+    BASELINE = 8,
+    LIMIT = 16,
+    PROJECT = 32,
+    VIEW = 64
+};
+
+/* The options that only some formats take. */
+static const struct {
+    const char *names;
+    enum needs need;
+} options[] = {{"--baseline", BASELINE},
+               {"--slowest --limit", LIMIT},
+               {"--project", PROJECT},
+               {"--table", VIEW}};
 
 static const struct format {
     const char *name, *suffixes;
     unsigned needs;
     void (*write)(const struct export_source *, FILE *);
 } formats[] = {
-    {"html", ".html .htm", ONE_BUILD | FINDINGS | BASELINE, export_html},
-    {"markdown", ".md", FINDINGS | BASELINE, export_markdown},
-    {"trace", "", ONE_BUILD, export_trace},
-    {"otlp", "", ONE_BUILD, export_otlp},
-    {"benchmark", "", 0, export_benchmark},
-    {"openmetrics", ".prom", FINDINGS, export_openmetrics},
+    {"html", ".html .htm", ONE_BUILD | FINDINGS | BASELINE | PROJECT, export_html},
+    {"markdown", ".md", FINDINGS | BASELINE | LIMIT | PROJECT, export_markdown},
+    {"trace", "", ONE_BUILD | PROJECT, export_trace},
+    {"otlp", "", ONE_BUILD | PROJECT, export_otlp},
+    {"benchmark", "", LIMIT, export_benchmark},
+    {"openmetrics", ".prom", FINDINGS | LIMIT | PROJECT, export_openmetrics},
     {"sqlite", ".db .sqlite .sqlite3", RECORDS, NULL},
-    {"jsonl", ".jsonl .ndjson", RECORDS, NULL},
-    {"csv", ".csv", RECORDS, NULL},
+    {"jsonl", ".jsonl .ndjson", RECORDS | VIEW, NULL},
+    {"csv", ".csv", RECORDS | VIEW, NULL},
 };
+
+static const char *formats_with(enum needs need)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].needs & need)
+            strings_add(&names, formats[i].name);
+    const char *last = names.items ? names.items[--names.count] : NULL;
+    return text_format("%s and %s", strings_join(&names, ", "), last);
+}
 
 static const struct format *choose_format(const struct arguments *arguments)
 {
@@ -71,18 +98,10 @@ static void check_options(const struct arguments *arguments, const struct format
                           const char *database)
 {
     const char *output = arguments_value(arguments, "--output", NULL);
-    if (arguments_value(arguments, "--baseline", NULL) && !(format->needs & BASELINE))
-        cli_fail("--baseline goes with html and markdown, not with %s", format->name);
-    if (arguments_value(arguments, "--table", NULL) && !text_among(format->name, "csv jsonl"))
-        cli_fail("--table goes with csv and jsonl, not with %s", format->name);
     FOR_EACH (name, &arguments->names)
-        if (format->needs & RECORDS && text_among(*name, "--slowest --limit --project"))
-            cli_fail("%s does not go with %s, which holds every record", *name, format->name);
-    /* Released versions took these without a word, so they cannot be errors. */
-    FOR_EACH (name, &arguments->names)
-        if (text_among(*name, "--slowest --limit") &&
-            !text_among(format->name, "markdown benchmark openmetrics"))
-            cli_progress("nvcc-trace: %s has no effect on %s, which holds every file", *name,
+        for (size_t i = 0; i < COUNT_OF(options); i++)
+            if (text_among(*name, options[i].names) && !(format->needs & options[i].need))
+                cli_fail("%s goes with %s, not with %s", *name, formats_with(options[i].need),
                          format->name);
     if (output && (file_same(output, database) ||
                    file_same(output, arguments_value(arguments, "--baseline", ""))))

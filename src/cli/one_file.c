@@ -1,8 +1,8 @@
 #include "cli/one_file.h"
 
 #include "base/file.h"
+#include "base/names.h"
 #include "base/path.h"
-#include "base/suggest.h"
 #include "experiment/trial.h"
 #include "experiment/trust.h"
 #include "report/file.h"
@@ -60,7 +60,7 @@ const struct measurement *one_file_work(struct reader *reader, const struct argu
     one_file_select(reader, arguments);
     const struct target *newest = NULL;
     FOR_EACH (target, &reader->scope->targets)
-        if (times_record_of(target) && (!newest || tells_more(target->latest, newest->latest)))
+        if (target_timed_record(target) && (!newest || tells_more(target->latest, newest->latest)))
             newest = target;
     if (!newest)
         cli_fail("%s needs a real compile on record, and '%s' came from a cache",
@@ -90,7 +90,7 @@ struct consent one_file_consent(const struct arguments *arguments)
 struct replay one_file_replay(const struct measurement *unit, const struct consent *consent)
 {
     struct replay replay;
-    const char *error = unit->source && !text_equal(unit->settings->driver, "nvcc")
+    const char *error = unit->source && unit->settings->driver != DRIVER_NVCC
                             ? "it was compiled by the host compiler, not by nvcc"
                             : replay_prepare(&replay, unit, consent);
     if (error)

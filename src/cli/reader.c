@@ -145,18 +145,17 @@ const struct recorded_build *reader_judged_build(const struct reader *reader)
     return reader->build ? reader->build : build_to_judge(reader->history);
 }
 
-const struct family *reader_find_template(const struct scope *scope, const char *name)
+const struct rollup *reader_find_template(const struct scope *scope, const char *name)
 {
     enum { NAMED_CANDIDATES = 5 };
-    struct charge_list charges = charges_of_scope(scope);
-    struct family_list all = charges_by_family(&charges), found = templates_find(&all, name);
+    struct largest_rows found = templates_find(costs_of_scope(scope, TEMPLATES_IN_FULL), name);
     struct strings names = {0};
-    FOR_EACH (family, &found)
-        strings_add(&names, family->name);
+    FOR_EACH (template, &found)
+        strings_add(&names, (*template)->label.name);
     if (names.count > 1)
         cli_fail("'%s' could be %s; give its namespace too", name,
                  strings_sample(&names, NAMED_CANDIDATES));
-    return found.items;
+    return found.count ? found.items[0] : NULL;
 }
 
 int64_t reader_limit(const struct reader *reader, const struct arguments *arguments, int64_t usual)
@@ -211,7 +210,7 @@ size_t reader_describe_scope(struct reader *reader)
 struct config reader_config(struct reader *reader, bool needed)
 {
     struct config config;
-    struct strings ids = findings_ids();
+    struct strings ids = names_list(&finding_names, FINDING_NOTHING_RECORDED);
     const char *error = config_load(&config, &ids);
     if (!error)
         return config;

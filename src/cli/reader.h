@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "config/config.h"
 #include "cuda/installs.h"
-#include "model/charges.h"
+#include "model/costs.h"
 #include "model/scope.h"
 
 #define OPTION_DB                                                                        \
@@ -72,7 +72,7 @@ const struct recorded_build *reader_build(struct reader *reader, const struct ar
 /* The build that --build names, or else the one that was run last here; may be NULL. */
 const struct recorded_build *reader_judged_build(const struct reader *reader);
 /* The template or function that `name` means, or NULL. Fails if it could mean several. */
-const struct family *reader_find_template(const struct scope *scope, const char *name);
+const struct rollup *reader_find_template(const struct scope *scope, const char *name);
 /* The value of --slowest or --limit. Without one, people get `usual` rows and programs all. */
 int64_t reader_limit(const struct reader *reader, const struct arguments *arguments, int64_t usual);
 /* If the judged build did not succeed, says what failed and why. */

@@ -4,10 +4,8 @@
 #include "cuda/phase.h"
 #include "findings/findings.h"
 #include "model/state.h"
-#include "report/family.h"
 #include "report/headers.h"
 #include "report/kernels.h"
-#include "report/rebuilds.h"
 #include "report/templates.h"
 #include "report/times.h"
 #include "report/unfinished.h"
@@ -17,47 +15,95 @@
 
 enum { USUAL_ROWS = 20 };
 
-/* The one option that picks another view than the files', or NULL. */
-static const char *view_of(const struct arguments *arguments)
+enum view { VIEW_TIMES, VIEW_KERNELS, VIEW_HEADERS, VIEW_TEMPLATES, VIEW_REBUILDS, VIEW_TREND };
+
+static const char *const view_options[] = {
+    [VIEW_TIMES] = "--by",          [VIEW_KERNELS] = "--kernels",
+    [VIEW_HEADERS] = "--headers",   [VIEW_TEMPLATES] = "--templates",
+    [VIEW_REBUILDS] = "--rebuilds", [VIEW_TREND] = "--trend"};
+static const struct names views = NAMES_OF(view_options, UNKNOWN);
+
+struct request {
+    enum view view;
+    struct grouping grouping;
+    enum measure sort;
+    enum kernel_sort kernel_sort;
+    bool by_history;
+    int64_t limit;
+};
+
+static enum view view_of(const struct arguments *arguments)
 {
-    const char *view = NULL;
+    int view = UNKNOWN;
     FOR_EACH (name, &arguments->names) {
-        if (!text_among(*name, "--kernels --headers --templates --rebuilds --trend --by"))
-            continue;
-        if (text_differs(view, *name))
-            cli_fail("%s does not go with %s", view, *name);
-        view = *name;
+        int named_view = names_find(&views, *name);
+        if (view != UNKNOWN && named_view != UNKNOWN && named_view != view)
+            cli_fail("%s does not go with %s", view_options[view], *name);
+        view = named_view == UNKNOWN ? view : named_view;
     }
-    if (arguments_value(arguments, "--each", NULL) && !text_equal(view, "--kernels"))
+    if (arguments_value(arguments, "--each", NULL) && view != VIEW_KERNELS)
         cli_fail("--each goes with --kernels");
-    if (arguments_value(arguments, "--sort", NULL) && text_among(view, "--headers --trend"))
-        cli_fail("%s has one order, so it does not go with --sort", view);
-    return text_equal(view, "--by") ? NULL : view;
+    return view == UNKNOWN ? VIEW_TIMES : view;
 }
 
-static struct ranking ranking_of(const struct reader *reader, const struct arguments *arguments,
-                                 const char *view)
+static struct grouping grouping_of(const struct arguments *arguments)
 {
-    struct ranking ranking = {.limit = reader_limit(reader, arguments, USUAL_ROWS)};
-    if (view) {
-        ranking.sort = text_equal(view, "--kernels")
-                           ? arguments_choice(arguments, "--sort", KERNEL_SORTS, "spills")
-                       : text_equal(view, "--templates")
-                           ? arguments_choice(arguments, "--sort", "total size code", "total")
-                           : arguments_choice(arguments, "--sort", "total history", "total");
-        return ranking;
+    const char *given = arguments_value(arguments, "--by", "file");
+    struct strings names = strings_split(given, ", "),
+                   choices = names_list(&dimension_names, BY_KIND);
+    struct grouping grouping = {0};
+    if (!names.count)
+        strings_add(&names, given);
+    FOR_EACH (name, &names) {
+        enum dimension dimension = cli_pick("--by", *name, &choices);
+        if (grouping_has(&grouping, dimension))
+            cli_fail("--by names %s twice", *name);
+        grouping.by[grouping.count++] = dimension;
     }
-    if (text_among(arguments_value(arguments, "--sort", NULL), KERNEL_SORTS))
-        cli_fail("--sort %s goes with --kernels", arguments_value(arguments, "--sort", NULL));
-    ranking.by = arguments_choice(arguments, "--by", TIMES_GROUPINGS, "file");
-    ranking.sort = arguments_choice(arguments, "--sort",
-                                    text_equal(ranking.by, "phase") ? "total wall cpu memory"
-                                    : text_equal(ranking.by, "file")
-                                        ? "total wall cpu memory size " PHASE_NAMES
-                                        : "total wall cpu memory " PHASE_NAMES,
-                                    "total");
-    ranking.sort = text_equal(ranking.sort, "wall") ? "total" : ranking.sort;
-    return ranking;
+    return grouping;
+}
+
+static enum measure sort_of(const struct arguments *arguments, const struct grouping *grouping)
+{
+    const char *given = arguments_value(arguments, "--sort", "total");
+    if (names_find(&kernel_sort_names, given) != UNKNOWN)
+        cli_fail("--sort %s goes with --kernels", given);
+    enum dimension innermost = grouping->by[grouping->count - 1];
+    enum measure measures[4 + PHASE_COUNT] = {MEASURE_WALL, MEASURE_CPU, MEASURE_MEMORY};
+    struct strings choices = strings_split("total cpu memory", " ");
+    if (innermost == BY_FILE || innermost > BY_PHASE) {
+        measures[choices.count] = dimensions[innermost].size;
+        strings_add(&choices, "size");
+    }
+    for (enum phase phase = 0; phase <= PHASE_OTHER && grouping->by[0] != BY_PHASE; phase++) {
+        measures[choices.count] = MEASURE_PHASE + phase;
+        strings_add(&choices, phase_name(phase));
+    }
+    return measures[cli_pick("--sort", given, &choices)];
+}
+
+static struct request request_of(const struct reader *reader, const struct arguments *arguments)
+{
+    struct request request = {view_of(arguments), grouping_of(arguments),
+                              .limit = reader_limit(reader, arguments, USUAL_ROWS)};
+    if (request.grouping.count == 1 && request.grouping.by[0] == BY_TEMPLATE)
+        request.view = VIEW_TEMPLATES;
+    if (request.grouping.count == 1 && request.grouping.by[0] == BY_HEADER)
+        request.view = VIEW_HEADERS;
+    if (request.view == VIEW_TIMES)
+        request.sort = sort_of(arguments, &request.grouping);
+    else if (request.view == VIEW_KERNELS)
+        request.kernel_sort = arguments_pick(arguments, "--sort", &kernel_sort_names, SORT_SPILLS);
+    else if (request.view == VIEW_TEMPLATES)
+        request.sort = text_equal(arguments_choice(arguments, "--sort", "total size", NULL), "size")
+                           ? MEASURE_CODE
+                           : MEASURE_SECONDS;
+    else if (request.view == VIEW_REBUILDS)
+        request.by_history =
+            text_equal(arguments_choice(arguments, "--sort", "total history", NULL), "history");
+    else if (arguments_value(arguments, "--sort", NULL))
+        cli_fail("%s has one order, so it does not go with --sort", view_options[request.view]);
+    return request;
 }
 
 _Noreturn static void fail_without_history(const char *paths)
@@ -103,7 +149,7 @@ static int report_trend(struct reader *reader, const struct arguments *arguments
 }
 
 /* An operand that names a template, and no file, opens that template. */
-static const struct family *template_to_open(const struct reader *reader,
+static const struct rollup *template_to_open(const struct reader *reader,
                                              const struct arguments *arguments)
 {
     const struct strings *names = &arguments->operands;
@@ -114,44 +160,45 @@ static const struct family *template_to_open(const struct reader *reader,
                                 names->items[0]);
 }
 
-static void report_view(struct reader *reader, const struct arguments *arguments, const char *view,
-                        const struct ranking *ranking)
+static void report_times(struct reader *reader, const struct request *request)
+{
+    struct times times = times_read(reader->scope, request->grouping);
+    times_report(&reader->document, &times, request->sort, request->limit);
+    if (times.sources && request->sort == MEASURE_SHIPPED)
+        document_next(&reader->document, "size", "what those bytes are");
+    else if (times.sources)
+        document_next(&reader->document, "explain", "the templates and headers behind these times");
+}
+
+static void report_view(struct reader *reader, const struct arguments *arguments,
+                        const struct request *request)
 {
     struct document *document = &reader->document;
-    bool is_usual_order = text_equal(ranking->sort, "total");
-    if (!view) {
-        struct times times = times_read(reader->scope);
-        times_report(document, &times, ranking);
-        if (times.sources)
-            document_next(document, text_equal(ranking->sort, "size") ? "size" : "explain",
-                          text_equal(ranking->sort, "size")
-                              ? "what those bytes are"
-                              : "the templates and headers behind these times");
-    } else if (text_equal(view, "--headers")) {
-        headers_report(document, reader->scope, ranking->limit);
-    } else if (text_equal(view, "--rebuilds")) {
-        rebuilds_report(document, reader->scope, !is_usual_order, ranking->limit);
-    } else if (text_equal(view, "--kernels")) {
-        kernels_report(document, reader->scope, ranking->sort, ranking->limit,
+    if (request->view == VIEW_TIMES)
+        report_times(reader, request);
+    else if (request->view == VIEW_HEADERS)
+        headers_report(document, reader->scope, request->limit);
+    else if (request->view == VIEW_REBUILDS)
+        rebuilds_report(document, reader->scope, request->by_history, request->limit);
+    else if (request->view == VIEW_KERNELS)
+        kernels_report(document, reader->scope, request->kernel_sort, request->limit,
                        arguments_value(arguments, "--each", NULL));
-    } else {
-        templates_report(document, reader->scope, !is_usual_order, ranking->limit);
-    }
+    else
+        templates_report(document, reader->scope, request->sort, request->limit);
 }
 
 static int report(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, PLAIN_FORMATS);
-    const char *view = view_of(arguments);
-    if (text_equal(view, "--trend"))
+    struct request request = request_of(&reader, arguments);
+    if (request.view == VIEW_TREND)
         return report_trend(&reader, arguments);
-    struct ranking ranking = ranking_of(&reader, arguments, view);
     reader_open(&reader, arguments);
     reader_build(&reader, arguments);
-    const struct family *family =
-        text_equal(view, "--templates") ? template_to_open(&reader, arguments) : NULL;
-    if (family) {
-        family_report(&reader.document, family, ranking.limit);
+    const struct rollup *template =
+        request.view == VIEW_TEMPLATES ? template_to_open(&reader, arguments) : NULL;
+    if (template) {
+        template_report(&reader.document, template, request.limit);
         reader_finish(&reader);
         return EXIT_SUCCESS;
     }
@@ -159,14 +206,14 @@ static int report(const struct arguments *arguments)
     if (!reader.build)
         unfinished_report_running(&reader.document, reader.path);
     reader_lead_with_failure(&reader);
-    report_view(&reader, arguments, view, &ranking);
+    report_view(&reader, arguments, &request);
     reader_describe_scope(&reader);
     struct config config = reader_config(&reader, false);
-    struct table *findings = findings_collect((struct inquiry){
+    struct finding_list findings = findings_collect((struct inquiry){
         .scope = reader.scope, .build = reader_judged_build(&reader), .config = &config});
-    document_add_findings(&reader.document, findings);
+    document_add_findings(&reader.document, findings_table(&findings));
     reader.document.has_brief_findings = true;
-    if (findings_count(findings, "warning"))
+    if (findings_count(&findings, SEVERITY_WARNING))
         document_next(&reader.document, "check", "the evidence and the fix of each finding");
     reader_finish(&reader);
     return EXIT_SUCCESS;
@@ -181,7 +228,8 @@ const struct cli_command command_report = {
         (const struct cli_option[]){
             {"--slowest", "N", "show N rows; by default 20, or all in JSON and CSV"},
             {"--limit", "N", "the same"},
-            {"--by", "file|phase|arch|dir", "what a row is; by default a file"},
+            {"--by", "file|dir|arch|phase|template|kernel|header",
+             "what a row is; by default a file. Several, with commas, nest"},
             {"--sort", "KEY",
              "total, cpu, memory, size, or a phase such as cicc, ptxas or cc1plus"},
             {"--kernels", NULL,

@@ -6,9 +6,10 @@
 #include "findings/findings.h"
 #include "render/render.h"
 #include "report/gaps.h"
+#include "report/labels.h"
 #include "report/outcome.h"
-#include "report/ranking.h"
 #include "report/rebuilt.h"
+#include "report/times.h"
 #include "store/format.h"
 #include "store/read.h"
 #include "trace/child.h"
@@ -21,23 +22,27 @@ enum { SHOWN_REASONS = 3 };
 
 static void describe_build(struct reader *reader, double wall_s)
 {
-    struct times times = times_read(reader->scope);
-    struct table *slowest = ranking_table(&times, &(struct ranking){"file", "total", 1});
-    document_say(&reader->document, "nvcc-trace: %s", times_headline(&times));
+    struct times times = times_read(reader->scope, GROUPED(BY_FILE));
+    const struct rollup *slowest = rollup_largest(times.costs, MEASURE_WALL, 1).items[0];
     struct config config = reader_config(reader, false);
-    document_say(&reader->document, "nvcc-trace: took %s%s%s%s; %s; see 'nvcc-trace report'",
-                 quantity_seconds(wall_s),
-                 times.failed ? text_format("; %lld failed", (long long)times.failed) : "",
-                 times.cached ? text_format("; %lld from a cache", (long long)times.cached) : "",
-                 table_number(slowest, 0, "wall_s")
-                     ? text_format("; slowest %s (%s)", table_text(slowest, 0, "file"),
-                                   quantity_seconds(table_number(slowest, 0, "wall_s")))
-                     : "",
-                 findings_tally(findings_collect((struct inquiry){
-                     .scope = reader->scope, .build = reader->scope->build, .config = &config})));
-    struct table *rebuilt = table_head(rebuilt_table(reader->scope), SHOWN_REASONS);
-    FOR_EACH_ROW (row, rebuilt)
-        document_say(&reader->document, "nvcc-trace: %s", table_text(rebuilt, row, "sentence"));
+    struct finding_list findings = findings_collect(
+        (struct inquiry){.scope = reader->scope, .build = reader->scope->build, .config = &config});
+    struct buffer line = {0};
+    buffer_format(&line, "took %s", quantity_seconds(wall_s));
+    if (times.failed)
+        buffer_format(&line, "; %lld failed", (long long)times.failed);
+    if (times.cached)
+        buffer_format(&line, "; %lld from a cache", (long long)times.cached);
+    if (rollup_usage(slowest).wall_s > 0)
+        buffer_format(&line, "; slowest %s (%s)",
+                      labels_of_target(reader->scope, slowest->first.target->latest),
+                      quantity_seconds(rollup_usage(slowest).wall_s));
+    document_say(&reader->document, "nvcc-trace: %s", times_headline(&times));
+    document_say(&reader->document, "nvcc-trace: %s; %s; see 'nvcc-trace report'",
+                 buffer_text(&line), findings_tally(&findings));
+    struct largest_rows reasons = rebuilt_reasons(reader->scope, SHOWN_REASONS);
+    FOR_EACH (reason, &reasons)
+        document_say(&reader->document, "nvcc-trace: %s", rebuilt_sentence(*reason));
     struct build_totals totals = build_totals(reader->scope->build);
     if (totals.held_back)
         document_say(&reader->document, "nvcc-trace: the memory guard held back %s, for up to %s",
@@ -48,8 +53,7 @@ static void describe_build(struct reader *reader, double wall_s)
 static void describe_failure(struct reader *reader, const struct recorded_build *build)
 {
     struct failure failure = failure_of_build(build, NULL);
-    /* Looking for toolkits takes a while, and only these fixes name one. */
-    if (text_ends(failure.id, "-unsupported"))
+    if (failure.needs_installs)
         failure = failure_of_build(build, reader_installs());
     struct strings sentences = failure_sentences(&failure);
     document_say(&reader->document, "nvcc-trace: %s", outcome_trouble(build));

@@ -57,13 +57,13 @@ static struct size_request request_of(const struct reader *reader,
     struct strings names = strings_split(SIZE_GROUPINGS, "|");
     FOR_EACH (name, &names)
         if (text_equal(*name, by))
-            request.grouping = (enum grouping)(name - names.items);
-    if (each && (request.grouping == BY_TEMPLATE || request.grouping == BY_FILE))
+            request.grouping = (enum size_grouping)(name - names.items);
+    if (each && (request.grouping == SIZE_BY_TEMPLATE || request.grouping == SIZE_BY_FILE))
         cli_fail("--each goes with --by arch, kind or kernel");
-    if (each && compares && request.grouping == BY_KERNEL)
+    if (each && compares && request.grouping == SIZE_BY_KERNEL)
         cli_fail("--by kernel --each does not go with --baseline");
     if (each || (compares && !by))
-        request.grouping = request.grouping == BY_KERNEL ? BY_SYMBOL : BY_ARCH_AND_KIND;
+        request.grouping = request.grouping == SIZE_BY_KERNEL ? SIZE_BY_SYMBOL : SIZE_BY_PART;
     return request;
 }
 
@@ -84,7 +84,7 @@ static void report_records(struct reader *reader, const struct arguments *argume
                            struct inventory *inventory, const struct size_request *request)
 {
     select_records(reader, *arguments);
-    inventory->wants_digests = request->is_overview || request->grouping == BY_FILE;
+    inventory->wants_digests = request->is_overview || request->grouping == SIZE_BY_FILE;
     end_reading(records_take_inventory(inventory, reader->scope, progress_for_terminal()));
     if (inventory->wants_digests)
         records_name_sources(inventory, reader->scope);
@@ -99,7 +99,7 @@ static void report_files(struct reader *reader, const struct arguments *argument
 {
     bool needs_records = names_records(arguments);
     inventory->wants_digests =
-        needs_records || (request->grouping == BY_FILE && file_exists(reader->path));
+        needs_records || (request->grouping == SIZE_BY_FILE && file_exists(reader->path));
     end_reading(scan_files(inventory, &arguments->operands, progress_for_terminal()));
     if (needs_records) {
         select_records(reader, *arguments);

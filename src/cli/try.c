@@ -20,7 +20,7 @@ static void add_toolkit(struct variant_list *variants, const char *given)
 /* A link by the host compiler has a toolkit only through its runtime. */
 static const char *toolkit_of(const struct measurement *unit)
 {
-    const struct component *runtime = settings_component(unit->settings, "cudart");
+    const struct component *runtime = settings_component(unit->settings, TOOL_CUDART);
     return unit->settings->toolkit_version ? unit->settings->toolkit_version
            : runtime && runtime->version   ? runtime->version
                                            : "unknown";

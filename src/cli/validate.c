@@ -1,7 +1,7 @@
 #include "validate/validate.h"
 
+#include "base/names.h"
 #include "base/path.h"
-#include "base/suggest.h"
 #include "cli/reader.h"
 #include "experiment/trial.h"
 #include "store/format.h"
@@ -76,7 +76,7 @@ static void choose_toolchains(struct validation *plan, const struct arguments *a
 static struct validation make_plan(const struct arguments *arguments)
 {
     struct validation plan = {
-        .sources = plan_find_sources(), .driver = driver_find(), .progress = cli_progress};
+        .sources = plan_find_sources(), .driver = gpu_find_driver(), .progress = cli_progress};
     if (!plan.sources)
         cli_fail("the reference kernels are not in %s; install nvcc-trace with 'make install', or "
                  "run build/nvcc-trace in its source tree",

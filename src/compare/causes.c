@@ -5,13 +5,16 @@
 #include "compare/header_changes.h"
 #include "cuda/demangle.h"
 #include "cuda/options.h"
-#include "model/tally.h"
+#include "model/costs.h"
+#include "model/details.h"
 
 #include <math.h>
 
-#define DEVICE_PHASES "cicc ptxas fatbinary nvlink"
-#define HOST_PHASES "cc1plus cc1 as link"
-#define FRONT_PHASES "preprocess cudafe++ cicc cc1plus other"
+enum {
+    DEVICE_PHASES = ON_DEVICE_CODE | ON_NVLINK,
+    HOST_PHASES = ON_HOST_CODE | ON_LINK,
+    FRONT_PHASES = ON_PREPROCESS | ON_CUDAFE | ON_CICC | ON_CC1PLUS | ON_OTHER
+};
 
 static const double heavy_header_share = 0.1;
 
@@ -24,27 +27,27 @@ struct light_and_heavy {
 
 struct suspect {
     struct cause cause;
-    const char *phases;
+    unsigned phases;
 };
 
 struct suspects {
     LIST_OF(struct suspect);
 };
 
-static void suspect(struct suspects *suspects, const char *kind, const char *subject,
-                    const char *evidence, const char *phases)
+static void suspect(struct suspects *suspects, enum cause_kind kind, const char *subject,
+                    const char *evidence, unsigned phases)
 {
     if (subject)
-        *LIST_ADD(suspects) = (struct suspect){{kind, subject, evidence, 0}, phases};
+        *LIST_ADD(suspects) = (struct suspect){{kind, subject, evidence, 0, 0}, phases};
 }
 
-static const char *phases_of_flag(const char *flag)
+static unsigned phases_of_flag(const char *flag)
 {
     const char *effect = option_effect(flag);
     if (text_equal(flag, "-G"))
-        return DEVICE_PHASES " as";
+        return DEVICE_PHASES | ON_AS;
     if (text_among(flag, "-compress-mode=* -no-compress -Xfatbin=*"))
-        return "fatbinary";
+        return ON_FATBINARY;
     if ((effect && !text_among(effect, "ndebug host_opt host_debug")) ||
         text_among(flag, "-Xptxas=* -Xcicc=* -dlto -rdc=* -dc -fmad=* -ftz=* -prec-* "
                          "-extra-device-vectorization -split-compile*"))
@@ -52,29 +55,29 @@ static const char *phases_of_flag(const char *flag)
     if (text_among(effect, "host_opt host_debug") ||
         text_among(flag, "-Xcompiler=-f* -Xcompiler=-m* -f* -m* -Xlinker=* -Wl,*"))
         return HOST_PHASES;
-    return PHASE_NAMES;
+    return ON_ALL;
 }
 
-static struct strings acting_on(const struct strings *flags, const char *phases)
+static struct strings acting_on(const struct strings *flags, unsigned phases)
 {
     struct strings acting = {0};
     FOR_EACH (flag, flags)
-        if (text_equal(phases_of_flag(*flag), phases))
+        if (phases_of_flag(*flag) == phases)
             strings_add(&acting, *flag);
     return acting;
 }
 
 /* The suspect is the changed flags that act on exactly these phases. */
 static void suspect_flags(struct suspects *suspects, const struct pair *pair, const char *evidence,
-                          const char *phases)
+                          unsigned phases)
 {
     struct strings added = acting_on(&pair->flags->added, phases),
                    removed = acting_on(&pair->flags->removed, phases);
-    suspect(suspects, "flag", strings_describe_change(&added, &removed), evidence, phases);
+    suspect(suspects, CAUSE_FLAG, strings_describe_change(&added, &removed), evidence, phases);
 }
 
 static void suspect_growth(struct suspects *suspects, const struct light_and_heavy *sides,
-                           double least_bytes, const char *phases)
+                           double least_bytes, unsigned phases)
 {
     struct cause cause =
         header_changes_growth(sides->light, sides->heavy, sides->is_slower, least_bytes);
@@ -100,12 +103,12 @@ static void suspect_instantiations(struct suspects *suspects, const struct light
     int64_t more = grown->after_instances - grown->before_instances;
     if (text_ends(grown->name, "<...>") && !text_contains(grown->name, "EmptyKernel") &&
         (sides->is_slower ? more > 0 : more < 0))
-        suspect(suspects, "instantiations", demangle_brief(grown->name),
+        suspect(suspects, CAUSE_INSTANTIATIONS, demangle_brief(grown->name),
                 text_format("%lld instantiations, from %lld; %s of machine code, from %s",
                             (long long)grown->after_instances, (long long)grown->before_instances,
                             quantity_bytes((double)grown->after_bytes),
                             quantity_bytes((double)grown->before_bytes)),
-                PHASE_NAMES);
+                ON_ALL);
 }
 
 static double code_bytes(const struct measurement *unit)
@@ -137,29 +140,29 @@ static struct suspects find_suspects(const struct light_and_heavy *sides)
     struct suspects suspects = {0};
     suspect_growth(&suspects, sides, heavy_header_share * details_amounts(sides->light).text_bytes,
                    FRONT_PHASES);
-    suspect_flags(&suspects, pair, sizes, "fatbinary");
-    suspect_flags(&suspects, pair, sizes, DEVICE_PHASES " as");
+    suspect_flags(&suspects, pair, sizes, ON_FATBINARY);
+    suspect_flags(&suspects, pair, sizes, DEVICE_PHASES | ON_AS);
     suspect_flags(&suspects, pair, sizes, DEVICE_PHASES);
     suspect_flags(&suspects, pair, sizes, HOST_PHASES);
-    suspect(&suspects, "host-compiler", text_transition(a->host_compiler, b->host_compiler), sizes,
-            text_differs(a->toolkit_version, b->toolkit_version) ? HOST_PHASES : PHASE_NAMES);
-    suspect(&suspects, "toolkit", text_transition(a->toolkit_version, b->toolkit_version), sizes,
-            PHASE_NAMES);
+    suspect(&suspects, CAUSE_HOST_COMPILER, text_transition(a->host_compiler, b->host_compiler),
+            sizes, text_differs(a->toolkit_version, b->toolkit_version) ? HOST_PHASES : ON_ALL);
+    suspect(&suspects, CAUSE_TOOLKIT, text_transition(a->toolkit_version, b->toolkit_version),
+            sizes, ON_ALL);
     suspect_instantiations(&suspects, sides, &grown);
-    suspect_flags(&suspects, pair, sizes, PHASE_NAMES);
-    suspect(&suspects, "source",
+    suspect_flags(&suspects, pair, sizes, ON_ALL);
+    suspect(&suspects, CAUSE_SOURCE,
             measurement_source_differs(pair->before, pair->after)
                 ? measurement_name(pair_subject(pair))
                 : NULL,
-            text_format("was edited; %s", sizes), PHASE_NAMES);
+            text_format("was edited; %s", sizes), ON_ALL);
     suspect(&suspects, edits.kind, edits.subject,
-            edits.subject ? text_format("%s; %s", edits.evidence, sizes) : NULL, PHASE_NAMES);
-    suspect_growth(&suspects, sides, 0, PHASE_NAMES);
-    suspect(&suspects, "inputs",
+            edits.subject ? text_format("%s; %s", edits.evidence, sizes) : NULL, ON_ALL);
+    suspect_growth(&suspects, sides, 0, ON_ALL);
+    suspect(&suspects, CAUSE_INPUTS,
             !pair->after->source && pair->difference == SUBSTANTIAL
                 ? measurement_name(pair_subject(pair))
                 : NULL,
-            sizes, PHASE_NAMES);
+            sizes, ON_ALL);
     return suspects;
 }
 
@@ -190,12 +193,12 @@ static bool archs_count(const struct pair *pair)
                                        !text_differs(a->toolkit_version, b->toolkit_version));
 }
 
-static struct cause *culprit(struct suspects *suspects, const char *phase)
+static struct cause *culprit(struct suspects *suspects, enum phase phase)
 {
     /* One suspect can be listed twice, for different phases. */
     FOR_EACH (each, suspects)
         FOR_EACH (first, suspects)
-            if (text_among(phase, each->phases) &&
+            if (phase_is_in(phase, each->phases) &&
                 text_equal(first->cause.subject, each->cause.subject))
                 return &first->cause;
     return NULL;
@@ -205,13 +208,14 @@ void causes_admit_unknown(struct pair *pair)
 {
     const struct measurement *a = pair->before, *b = pair->after;
     const char *changes = causes_summary(pair);
-    *LIST_ADD(&pair->causes) = (struct cause){
-        "unknown", measurement_name(pair_subject(pair)),
-        changes ? text_format("%s, but not in a way that is known to cost this time", changes)
-        : b->source && (!a->input_digest || !b->input_digest)
-            ? "no recorded input changed, but not all are recorded"
-            : code_sizes(pair),
-        measurement_cpu_s(b) / pair->pace - measurement_cpu_s(a)};
+    const char *evidence = code_sizes(pair);
+    if (changes)
+        evidence = text_format("%s, but not in a way that is known to cost this time", changes);
+    else if (b->source && (!a->input_digest || !b->input_digest))
+        evidence = "no recorded input changed, but not all are recorded";
+    *LIST_ADD(&pair->causes) =
+        (struct cause){CAUSE_UNKNOWN, measurement_name(pair_subject(pair)), evidence,
+                       .change_s = measurement_cpu_s(b) / pair->pace - measurement_cpu_s(a)};
 }
 
 void causes_find(struct pair *pair)
@@ -221,14 +225,14 @@ void causes_find(struct pair *pair)
     struct suspects suspects = find_suspects(
         &(struct light_and_heavy){pair, is_slower ? a : b, is_slower ? b : a, is_slower});
     struct recorded_steps old = details_steps(a), new = details_steps(b);
-    struct cause archs = {"architecture", pair_arch_changes(pair),
-                          "cicc and ptxas run once for each", 0};
+    struct cause archs = {CAUSE_ARCHITECTURE, pair_arch_changes(pair),
+                          .evidence = "cicc and ptxas run once for each"};
     for (enum phase phase = 0; phase <= PHASE_OTHER; phase++) {
         double change = phase_time(&new, phase, NULL) / pair->pace - phase_time(&old, phase, NULL);
         double exact = archs_count(pair) ? phase_time(&new, phase, &old) / pair->pace -
                                                phase_time(&old, phase, &new)
                                          : 0;
-        struct cause *blamed = culprit(&suspects, phase_name(phase));
+        struct cause *blamed = culprit(&suspects, phase);
         archs.change_s += exact;
         if (blamed)
             blamed->change_s += change - exact;
@@ -262,7 +266,8 @@ const char *causes_summary(const struct pair *pair)
     if (parts.count)
         return strings_join(&parts, "; ");
     const char *header = header_changes_edits(a, b).subject;
-    return header ? text_format("%s edited", header)
-           : details_amounts(a).text_bytes != details_amounts(b).text_bytes ? "a header changed"
-                                                                            : NULL;
+    if (header)
+        return text_format("%s edited", header);
+    return details_amounts(a).text_bytes != details_amounts(b).text_bytes ? "a header changed"
+                                                                          : NULL;
 }

@@ -7,8 +7,8 @@
 #include "compare/run_times.h"
 #include "cuda/demangle.h"
 #include "findings/failure.h"
+#include "model/costs.h"
 #include "model/shipped.h"
-#include "model/tally.h"
 #include "report/rebuilt.h"
 
 #include <math.h>
@@ -19,12 +19,13 @@ enum { NAMED_FILES = 3, SHOWN_CAUSES = 6 };
 static const double small_share = 0.02;
 
 /* Slower kernels outweigh whatever the compile did. */
-static const char *overall_word(const struct verdict *verdict, const struct run_comparison *runs)
+static enum verdict_kind overall_kind(const struct verdict *verdict,
+                                      const struct run_comparison *runs)
 {
-    const char *compiling = verdict_word(verdict);
     if (runs->slower || runs->failed)
-        return "regression";
-    return runs->faster && !text_among(compiling, "regression failed") ? "improvement" : compiling;
+        return VERDICT_REGRESSION;
+    bool is_bad = verdict->kind == VERDICT_REGRESSION || verdict->kind == VERDICT_FAILED;
+    return runs->faster && !is_bad ? VERDICT_IMPROVEMENT : verdict->kind;
 }
 
 static void add_summary(struct document *document, const struct verdict *verdict,
@@ -39,16 +40,16 @@ static void add_summary(struct document *document, const struct verdict *verdict
     document_add_object(
         document, "summary",
         table_of(VALUES(
-            named("verdict", as_text(overall_word(verdict, runs))),
+            named("verdict", as_text(verdict_name(overall_kind(verdict, runs)))),
             named("sentence", as_text(sentence)),
             named("before_build", as_text(comparison->before->build->id)),
             named("after_build", as_text(comparison->after->build->id)),
             named("baseline_reason", as_text(comparison->reason)),
-            named("outcome", as_text(comparison->after->build->outcome_name)),
+            named("outcome", as_text(build_outcome_name(comparison->after->build))),
             named("compared", as_count((int64_t)counts[PAIR_TIMED])),
-            named("only_before",
+            named("_only_before",
                   as_count((int64_t)(counts[PAIR_ONLY_BEFORE] + counts[PAIR_REMOVED]))),
-            named("only_after", as_count((int64_t)(counts[PAIR_ONLY_AFTER] + counts[PAIR_NEW]))),
+            named("_only_after", as_count((int64_t)(counts[PAIR_ONLY_AFTER] + counts[PAIR_NEW]))),
             named("new", as_count((int64_t)counts[PAIR_NEW])),
             named("removed", as_count((int64_t)counts[PAIR_REMOVED])),
             named("not_measured", as_count(verdict->unmeasured)),
@@ -100,23 +101,32 @@ static void describe_sides(struct document *document, const struct verdict *verd
                      "A file that came from a cache counts with the compile that it repeats.");
 }
 
+struct table *diff_causes(const struct verdict *verdict)
+{
+    struct table *table = table_new("kind subject change_s sources evidence");
+    FOR_EACH (cause, &verdict->causes)
+        table_add(table, VALUES(as_text(cause_name(cause->kind)), as_text(cause->subject),
+                                as_change(cause->change_s), as_count(cause->sources),
+                                as_text(cause->evidence)));
+    return table;
+}
+
 static void add_causes(struct document *document, const struct verdict *verdict)
 {
-    struct table *causes = verdict->causes;
-    document_add_table(document, "causes", causes, NULL);
-    if (causes->rows.count == 1 && !text_equal(verdict_word(verdict), "busy-machine"))
+    const struct cause_list *causes = &verdict->causes;
+    document_add_table(document, "causes", diff_causes(verdict), NULL);
+    if (causes->count == 1 && verdict->kind != VERDICT_BUSY_MACHINE)
         return;
     document_lead(document, "Likely causes, with estimated shares:");
-    FOR_EACH_ROW (row, causes) {
-        long long sources = table_cell(causes, row, "sources")->integer;
-        bool matters = fabs(table_number(causes, row, "change_s")) >=
-                       small_share * fabs(table_number(causes, 0, "change_s"));
-        if ((row < SHOWN_CAUSES && matters) || !sources)
-            document_say(document, "%s %s: %s%s; %s%s",
-                         quantity_change(table_number(causes, row, "change_s")),
-                         table_text(causes, row, "kind"), table_text(causes, row, "subject"),
-                         sources > 1 ? text_format(", in %lld files", sources) : "",
-                         sources > 1 ? "for one, " : "", table_text(causes, row, "evidence"));
+    FOR_EACH (cause, causes) {
+        bool matters = cause < causes->items + SHOWN_CAUSES &&
+                       fabs(cause->change_s) >= small_share * fabs(causes->items[0].change_s);
+        const char *scope =
+            cause->sources > 1 ? text_format(", in %lld files; for one,", (long long)cause->sources)
+                               : ";";
+        if (matters || cause->kind == CAUSE_MACHINE)
+            document_say(document, "%s %s: %s%s %s", quantity_change(cause->change_s),
+                         cause_name(cause->kind), cause->subject, scope, cause->evidence);
     }
 }
 
@@ -126,70 +136,66 @@ static void add_row(struct table *table, const char *name, double before, double
               VALUES(as_text(name), as_real(before), as_real(after), as_change(after - before)));
 }
 
-/* People get the large rows and the others in one, so that the column still adds up. */
-static struct table *abridged(const struct table *all, size_t limit, double least_s)
+/* What people do not get a row for is summed in one, so that the column still adds up. */
+struct left_out {
+    size_t rows;
+    double before_s, after_s;
+};
+
+static void leave_out(struct left_out *rest, double before_s, double after_s)
 {
-    struct table *table = table_new(strings_join(&all->keys, " "));
-    double before = 0, after = 0;
-    FOR_EACH_ROW (row, all) {
-        if (table->rows.count < limit &&
-            table_number(all, row, "before_s") + table_number(all, row, "after_s") >= least_s) {
-            table_add(table, (struct values){all->rows.items[row], all->keys.count});
-            continue;
-        }
-        before += table_number(all, row, "before_s");
-        after += table_number(all, row, "after_s");
-    }
-    if (table->rows.count < all->rows.count)
-        add_row(table, text_format("(%zu more)", all->rows.count - table->rows.count), before,
-                after);
-    return table;
+    *rest = (struct left_out){rest->rows + 1, rest->before_s + before_s, rest->after_s + after_s};
 }
 
-/* Steps that ran side by side share the time that passed. */
-static void add_phase_times(double seconds[PHASE_COUNT], const struct measurement *unit)
+static void add_left_out(struct table *table, struct left_out rest)
 {
-    struct phase_tally phases = tally_of_steps(unit);
-    double rest = unit ? unit->usage.wall_s : 0,
-           overlap = fmax(phases.all.usage.wall_s / fmax(rest, 1e-9), 1);
-    for (enum phase phase = 0; phase < PHASE_OTHER; phase++) {
-        seconds[phase] += phases.of[phase].usage.wall_s / overlap;
-        rest -= phases.of[phase].usage.wall_s / overlap;
-    }
-    seconds[PHASE_OTHER] += fmax(rest, 0);
+    if (rest.rows)
+        add_row(table, text_format("(%zu more)", rest.rows), rest.before_s, rest.after_s);
+}
+
+/* The time between steps counts as "other" here. */
+static const struct rollup *phases_of(const struct pair_list *pairs, bool is_after)
+{
+    struct rollup *phases = rollup_new(GROUPED(BY_PHASE));
+    FOR_EACH (pair, pairs)
+        costs_add(phases, is_after ? pair->after : pair->before);
+    if (phases->unnamed && phases->unnamed->sums.seconds > 0)
+        rollup_add_row(phases, phases->unnamed,
+                       (struct cost){.labels[BY_PHASE] = costs_label_of_phase(PHASE_OTHER)});
+    return phases;
 }
 
 static void add_phases(struct document *document, const struct comparison *comparison)
 {
-    struct table *phases = table_new("phase before_s after_s change_s");
-    double before[PHASE_COUNT] = {0}, after[PHASE_COUNT] = {0};
-    FOR_EACH (pair, &comparison->pairs) {
-        add_phase_times(before, pair->before);
-        add_phase_times(after, pair->after);
+    struct row_changes phases = rollup_subtract(
+        phases_of(&comparison->pairs, false), phases_of(&comparison->pairs, true), MEASURE_SECONDS);
+    struct table *all = table_new("phase before_s after_s change_s"),
+                 *shown = table_new("phase before_s after_s change_s");
+    struct left_out rest = {0};
+    FOR_EACH (phase, &phases) {
+        double before = phase->before->sums.seconds, after = phase->after->sums.seconds;
+        add_row(all, phase->label.name, before, after);
+        if (before + after >=
+            small_share * (comparison->sum_before.wall_s + comparison->sum_after.wall_s))
+            add_row(shown, phase->label.name, before, after);
+        else
+            leave_out(&rest, before, after);
     }
-    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
-        if (before[phase] > 0 || after[phase] > 0)
-            add_row(phases, phase_name(phase), before[phase], after[phase]);
-    table_sort(phases, "change_s");
-    document_add_table(document, "phases", phases, NULL);
-    document_add_table(
-        document, NULL,
-        abridged(phases, SIZE_MAX,
-                 small_share * (comparison->sum_before.wall_s + comparison->sum_after.wall_s)),
-        "before_s=before,after_s=after,change_s=change,phase");
+    add_left_out(shown, rest);
+    document_add_table(document, "phases", all, NULL);
+    document_add_table(document, NULL, shown,
+                       "before_s=before,after_s=after,change_s=change,phase");
 }
 
 const char *diff_word_for(const struct pair *pair)
 {
+    if (pair->kind == PAIR_NEW || pair->kind == PAIR_REMOVED)
+        return pair->kind == PAIR_NEW ? "new" : "removed";
     if (pair->kind != PAIR_TIMED)
-        return pair->kind == PAIR_NEW        ? "new"
-               : pair->kind == PAIR_REMOVED  ? "removed"
-               : verdict_is_unmeasured(pair) ? "not measured"
-                                             : target_why_unmeasured(&pair->new);
-    const char *word = pair->direction > 0             ? "slower"
-                       : pair->direction               ? "faster"
-                       : pair->difference == SAME_WORK ? "same work"
-                                                       : "within noise";
+        return verdict_is_unmeasured(pair) ? "not measured" : target_why_unmeasured(&pair->new);
+    const char *word = pair->difference == SAME_WORK ? "same work" : "within noise";
+    if (pair->direction)
+        word = pair->direction > 0 ? "slower" : "faster";
     return pair->memory_grew ? text_format("%s, more memory", word) : word;
 }
 
@@ -208,18 +214,43 @@ static void add_file(struct table *files, const struct pair *pair)
                b ? as_count(b->usage.peak_rss_bytes) : none));
 }
 
-static void add_files(struct document *document, const struct comparison *comparison, int64_t limit)
+static int most_changed_first(const void *left, const void *right)
 {
-    struct table *files = table_new("file before_s after_s change_s cpu_change_s verdict source "
-                                    "output before_peak_rss_bytes after_peak_rss_bytes");
+    const struct pair *a = *(const struct pair *const *)left,
+                      *b = *(const struct pair *const *)right;
+    int order = ORDER_OF(fabs(pair_change_s(b)), fabs(pair_change_s(a)));
+    return order ? order : ORDER_OF(a, b);
+}
+
+static void add_files(struct document *document, const struct comparison *comparison, int64_t limit,
+                      bool for_programs)
+{
+    const char *keys = "_file before_s after_s change_s cpu_change_s verdict source output "
+                       "before_peak_rss_bytes after_peak_rss_bytes";
+    struct table *files = table_new(keys), *shown = table_new(keys);
+    struct {
+        LIST_OF(const struct pair *);
+    } pairs = {0};
     FOR_EACH (pair, &comparison->pairs)
         if (pair->kind != PAIR_ONLY_BEFORE && pair->kind != PAIR_ONLY_AFTER)
+            *LIST_ADD(&pairs) = pair;
+    LIST_SORT(&pairs, most_changed_first);
+    struct left_out rest = {0};
+    FOR_EACH (each, &pairs) {
+        const struct pair *pair = *each;
+        if (for_programs)
             add_file(files, pair);
-    table_sort(files, "change_s");
+        if (shown->rows.count < (size_t)limit)
+            add_file(shown, pair);
+        else
+            leave_out(&rest, pair->before ? pair->before->usage.wall_s : 0,
+                      pair->after ? pair->after->usage.wall_s : 0);
+    }
+    add_left_out(shown, rest);
     document_add_table(document, "files", files, NULL);
     document_add_table(
-        document, NULL, abridged(files, (size_t)limit, 0),
-        "before_s=before,after_s=after,change_s=change,cpu_change_s=in CPU,file,verdict");
+        document, NULL, shown,
+        "before_s=before,after_s=after,change_s=change,cpu_change_s=in CPU,_file,verdict");
     document->main_table = files;
 }
 
@@ -235,7 +266,7 @@ static void add_kernels(struct document *document, const struct kernel_changes *
 {
     struct table
         *all = table_new(
-            "kernel name arch file source new_spill_bytes cause register_change before_registers "
+            "_kernel name arch _file source new_spill_bytes cause register_change before_registers "
             "after_registers "
             "before_spill_store_bytes after_spill_store_bytes before_stack_bytes after_stack_bytes "
             "before_code_bytes after_code_bytes"),
@@ -275,8 +306,8 @@ static void add_sizes(struct document *document, const struct comparison *compar
     struct measurement_list before = shipped_outputs(comparison->before),
                             after = shipped_outputs(comparison->after);
     struct family_changes changes = growth_of_families(&comparison->pairs);
-    struct table *table = table_new("template name before_bytes after_bytes change_bytes "
-                                    "before_instances after_instances instances");
+    struct table *table = table_new("_template name before_bytes after_bytes change_bytes "
+                                    "before_instances after_instances _instances");
     FOR_EACH (change, &changes)
         table_add(table,
                   VALUES(as_text(demangle_brief(change->name)), as_text(change->name),
@@ -294,7 +325,8 @@ static void add_sizes(struct document *document, const struct comparison *compar
     document_add_table(
         document, NULL,
         table_head(table, (size_t)MIN(limit < 0 ? SHOWN_CAUSES : limit, SHOWN_CAUSES)),
-        "before_bytes=before,after_bytes=after,change_bytes=change,instances,template=template or "
+        "before_bytes=before,after_bytes=after,change_bytes=change,_instances,_template=template "
+        "or "
         "function");
 }
 
@@ -309,15 +341,15 @@ void diff_report(struct document *document, const struct verdict *verdict, int64
     add_summary(document, verdict, &runs);
     failure_report(document, &failure);
     describe_sides(document, verdict);
-    struct table *rebuilt = rebuilt_table(comparison->after);
-    document_add_table(document, "rebuilt", rebuilt, NULL);
-    for (size_t row = 0; row < MIN(rebuilt->rows.count, NAMED_FILES); row++)
-        document_say(document, "%s.", table_text(rebuilt, row, "sentence"));
+    struct largest_rows reasons = rebuilt_reasons(comparison->after, UNKNOWN);
+    document_add_table(document, "rebuilt", rebuilt_table(&reasons), NULL);
+    for (size_t i = 0; i < MIN(reasons.count, NAMED_FILES); i++)
+        document_say(document, "%s.", rebuilt_sentence(reasons.items[i]));
     document_add_table(document, "differences", differences, "what=differs,before,after");
     run_times_report(document, &runs);
     add_causes(document, verdict);
     add_phases(document, comparison);
-    add_files(document, comparison, limit);
+    add_files(document, comparison, limit, for_programs);
     add_sizes(document, comparison, limit);
     add_kernels(document, &verdict->kernels, limit, for_programs);
 }

@@ -3,27 +3,19 @@
 #include "base/quantity.h"
 #include "base/table.h"
 #include "cuda/demangle.h"
-#include "model/charges.h"
+#include "model/costs.h"
 #include "model/details.h"
 #include "model/members.h"
 
 /* A part is named only if it makes this share of the growth. */
 static const double telling_share = 0.25, telling_code_share = 0.1;
 
-static void add_side(struct family_changes *changes, struct hash_map *places,
-                     const struct charge_list *charges, bool is_after)
+/* Beside machine code, a function with PTX alone lies within its callers' bytes. */
+static int64_t bytes_of(const struct rollup *template)
 {
-    struct family_list families = charges_by_family(charges);
-    FOR_EACH (family, &families) {
-        size_t *place = hash_map_at(places, hash_text(0, family->name));
-        struct family_change *change = LIST_AT(changes, place);
-        change->name = family->name;
-        *(is_after ? &change->after_instances : &change->before_instances) = family->instances;
-        /* Beside machine code, a function with PTX alone lies within its callers' bytes. */
-        bool is_ptx_only = !family->cost.code_bytes && !family->charges.items[0].unit->kernel_set;
-        *(is_after ? &change->after_bytes : &change->before_bytes) =
-            is_ptx_only ? family->cost.ptx_bytes : family->cost.code_bytes;
-    }
+    bool is_ptx_only =
+        !template->sums.code_bytes && template->first.unit && !template->first.unit->kernel_set;
+    return is_ptx_only ? template->sums.ptx_bytes : template->sums.code_bytes;
 }
 
 static int most_grown_first(const void *left, const void *right)
@@ -44,24 +36,23 @@ static bool can_differ(const struct measurement *a, const struct measurement *b)
 
 struct family_changes growth_of_families(const struct pair_list *pairs)
 {
-    struct charge_list before = {0}, after = {0};
+    struct rollup *before = rollup_new(GROUPED(BY_TEMPLATE)),
+                  *after = rollup_new(GROUPED(BY_TEMPLATE));
     FOR_EACH (pair, pairs) {
         const struct measurement *a = target_product(&pair->old), *b = target_product(&pair->new);
         if (((!a || !b) && pair->kind != PAIR_NEW && pair->kind != PAIR_REMOVED) ||
             !can_differ(a, b))
             continue;
-        if (a)
-            charges_add(&before, a);
-        if (b)
-            charges_add(&after, b);
+        costs_add(before, a);
+        costs_add(after, b);
     }
-    struct family_changes all = {0}, changed = {0};
-    struct hash_map places = {0};
-    add_side(&all, &places, &before, false);
-    add_side(&all, &places, &after, true);
-    FOR_EACH (change, &all)
-        if (change->before_bytes != change->after_bytes)
-            *LIST_ADD(&changed) = *change;
+    struct row_changes all = rollup_subtract(before, after, MEASURE_CODE);
+    struct family_changes changed = {0};
+    FOR_EACH (row, &all)
+        if (bytes_of(row->before) != bytes_of(row->after))
+            *LIST_ADD(&changed) = (struct family_change){
+                row->label.name, row->before->instances, row->after->instances,
+                bytes_of(row->before), bytes_of(row->after)};
     LIST_SORT(&changed, most_grown_first);
     return changed;
 }
@@ -80,28 +71,33 @@ const char *growth_describe(const struct family_change *change)
             : "");
 }
 
-/* The architecture or the kind of host bytes that grew most, as shipped. */
+/* By architecture, and for the host by kind. */
+static const struct rollup *parts_of(const struct measurement *output)
+{
+    struct rollup *parts = rollup_new(GROUPED(BY_KIND));
+    struct size_list sizes = details_sizes(output);
+    FOR_EACH (size, &sizes) {
+        const char *kind = text_equal(size->kind, SIZE_DEBUG) ? "host debug information"
+                                                              : text_replace(size->kind, "_", " ");
+        rollup_add_to(parts, size->arch ? size->arch : kind,
+                      (struct sums){.shipped_bytes = size->shipped_bytes});
+    }
+    return parts;
+}
+
+/* The parts that grew most, as shipped. */
 static const char *grown_part(const struct measurement *a, const struct measurement *b)
 {
-    struct size_list sides[] = {details_sizes(a), details_sizes(b)};
-    struct table *parts = table_new("name before after");
-    for (int side = 0; side < 2 && a->size_set && b->size_set; side++)
-        FOR_EACH (size, &sides[side])
-            table_add_to(parts,
-                         table_row_named(parts, size->arch ? size->arch
-                                                : text_equal(size->kind, SIZE_DEBUG)
-                                                    ? "host debug information"
-                                                    : text_replace(size->kind, "_", " ")),
-                         side ? "after" : "before", (double)size->shipped_bytes);
+    if (!a->size_set || !b->size_set)
+        return NULL;
+    struct row_changes parts = rollup_subtract(parts_of(a), parts_of(b), MEASURE_SHIPPED);
     struct strings named_parts = {0};
-    FOR_EACH_ROW (row, parts) {
-        double before = table_number(parts, row, "before"),
-               growth = table_number(parts, row, "after") - before;
-        if (growth >= telling_share * (double)(b->output_bytes - a->output_bytes))
+    FOR_EACH (part, &parts)
+        if (part->change >= telling_share * (double)(b->output_bytes - a->output_bytes))
             strings_add(&named_parts,
-                        text_format(before > 0 ? "%s grew by %s" : "%s is new, with %s",
-                                    table_text(parts, row, "name"), quantity_bytes(growth)));
-    }
+                        text_format(part->before->sums.shipped_bytes ? "%s grew by %s"
+                                                                     : "%s is new, with %s",
+                                    part->label.name, quantity_bytes(part->change)));
     return named_parts.count ? strings_join(&named_parts, ", ") : NULL;
 }
 
@@ -140,5 +136,7 @@ const char *growth_of_output(const struct pair *pair, const struct comparison *c
 {
     const char *part = grown_part(pair->old.made, pair->new.made),
                *family = grown_family(pair, comparison);
-    return part && family ? text_format("%s; %s", part, family) : part ? part : family;
+    if (part && family)
+        return text_format("%s; %s", part, family);
+    return part ? part : family;
 }

@@ -72,15 +72,14 @@ struct cause header_changes_growth(const struct measurement *light, const struct
         return (struct cause){0};
     const struct inclusion *newcomer = growth[worst].newcomer;
     const char *name = name_of(&tree.items[worst]);
-    const char *change =
-        newcomer
-            ? text_format("%s includes %s", heavy_is_newer ? "now" : "no longer", name_of(newcomer))
-        : heavy_is_newer ? "grew"
-                         : "shrank";
-    return (struct cause){"header", worst || !newcomer ? name : name_of(newcomer),
+    const char *change = heavy_is_newer ? "grew" : "shrank";
+    if (newcomer)
+        change =
+            text_format("%s includes %s", heavy_is_newer ? "now" : "no longer", name_of(newcomer));
+    return (struct cause){CAUSE_HEADER, worst || !newcomer ? name : name_of(newcomer),
                           text_format("%s %s: %s %s preprocessed text", name, change,
                                       quantity_bytes(most), heavy_is_newer ? "more" : "less"),
-                          0};
+                          0, 0};
 }
 
 static uint64_t key_in(const struct header *header, const struct measurement *unit)
@@ -106,9 +105,9 @@ static const char *first_only_in(const struct measurement *unit, const struct me
 const char *header_changes_count(const struct measurement *before, const struct measurement *after)
 {
     bool has_more = pair_header_growth(before, after) > 0;
-    const char *first = has_more                                ? first_only_in(after, before)
-                        : pair_header_growth(after, before) > 0 ? first_only_in(before, after)
-                                                                : NULL;
+    if (!has_more && pair_header_growth(after, before) <= 0)
+        return NULL;
+    const char *first = has_more ? first_only_in(after, before) : first_only_in(before, after);
     return first ? text_format("%.0f headers, from %.0f, and the first %s is %s",
                                details_amounts(after).headers, details_amounts(before).headers,
                                has_more ? "new one" : "to go", first)
@@ -149,6 +148,6 @@ struct cause header_changes_edits(const struct measurement *before, const struct
             newcomer ? newcomer : newcomer_of(&new, (size_t)(header - new.items), &digests, after);
     }
     return (struct cause){
-        "header", edited.count ? strings_sample(&edited, NAMED_HEADERS) : NULL,
-        newcomer ? text_format("was edited, and now includes %s", newcomer) : "was edited", 0};
+        CAUSE_HEADER, edited.count ? strings_sample(&edited, NAMED_HEADERS) : NULL,
+        newcomer ? text_format("was edited, and now includes %s", newcomer) : "was edited", 0, 0};
 }

@@ -1,7 +1,8 @@
 #include "compare/noise.h"
 
 #include "base/arena.h"
-#include "model/tally.h"
+#include "model/costs.h"
+#include "model/details.h"
 
 #include <math.h>
 
@@ -57,8 +58,8 @@ static bool time_preprocessing(const struct measurement *before, const struct me
     double text = details_amounts(before).text_bytes;
     if (text <= 0 || fabs(details_amounts(after).text_bytes / text - 1) > same_text_share)
         return false;
-    struct tally a = tally_of_steps(before).of[PHASE_PREPROCESS],
-                 b = tally_of_steps(after).of[PHASE_PREPROCESS];
+    struct tally a = costs_in_phase(before, PHASE_PREPROCESS),
+                 b = costs_in_phase(after, PHASE_PREPROCESS);
     seconds[0] = a.usage.cpu_s;
     seconds[1] = b.count ? b.usage.cpu_s * (double)a.count / (double)b.count : 0;
     return seconds[0] > 0 && seconds[1] > 0;
@@ -126,8 +127,8 @@ double noise_own_pace(const struct pair *pair)
     struct amounts a = details_amounts(pair->before), b = details_amounts(pair->after);
     if (a.ptx_bytes > 0 && a.ptx_bytes == b.ptx_bytes &&
         a.device_code_bytes == b.device_code_bytes) {
-        seconds[0] += tally_of_steps(pair->before).of[PHASE_PTXAS].usage.cpu_s;
-        seconds[1] += tally_of_steps(pair->after).of[PHASE_PTXAS].usage.cpu_s;
+        seconds[0] += costs_in_phase(pair->before, PHASE_PTXAS).usage.cpu_s;
+        seconds[1] += costs_in_phase(pair->after, PHASE_PTXAS).usage.cpu_s;
     }
     return seconds[0] >= least_preprocess_s ? seconds[1] / seconds[0] : UNKNOWN;
 }

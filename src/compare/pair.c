@@ -17,6 +17,23 @@
 /* Less text or code than this takes no time to speak of, whatever share of a file's it is. */
 static const double least_growth_bytes = 512, least_growth_headers = 10;
 
+const char *cause_name(enum cause_kind kind)
+{
+    static const char *const names[] = {[CAUSE_UNKNOWN] = "unknown",
+                                        [CAUSE_HEADER] = "header",
+                                        [CAUSE_FLAG] = "flag",
+                                        [CAUSE_HOST_COMPILER] = "host-compiler",
+                                        [CAUSE_TOOLKIT] = "toolkit",
+                                        [CAUSE_INSTANTIATIONS] = "instantiations",
+                                        [CAUSE_SOURCE] = "source",
+                                        [CAUSE_INPUTS] = "inputs",
+                                        [CAUSE_ARCHITECTURE] = "architecture",
+                                        [CAUSE_NEW_FILE] = "new-file",
+                                        [CAUSE_REMOVED_FILE] = "removed-file",
+                                        [CAUSE_MACHINE] = "machine"};
+    return names[kind];
+}
+
 static bool has_flag(const struct measurement *unit, const char *spelling, size_t likely)
 {
     const struct recorded_flags *flags = details_flags(unit);

@@ -19,10 +19,29 @@ enum difference {
                   */
 };
 
+/* docs/slower.md describes each. */
+enum cause_kind {
+    CAUSE_UNKNOWN,
+    CAUSE_HEADER,
+    CAUSE_FLAG,
+    CAUSE_HOST_COMPILER,
+    CAUSE_TOOLKIT,
+    CAUSE_INSTANTIATIONS,
+    CAUSE_SOURCE,
+    CAUSE_INPUTS,
+    CAUSE_ARCHITECTURE,
+    CAUSE_NEW_FILE,
+    CAUSE_REMOVED_FILE,
+    CAUSE_MACHINE
+};
+
+const char *cause_name(enum cause_kind kind);
+
 struct cause {
-    const char *kind; /* as docs/slower.md lists them */
+    enum cause_kind kind;
     const char *subject, *evidence;
     double change_s;
+    int64_t sources; /* in a verdict, how many files it acts on */
 };
 
 struct cause_list {

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-static struct finding regression(const char *id, bool fails, const char *message, const char *cost)
+static struct finding regression(enum finding_id id, bool fails, const char *message,
+                                 const char *cost)
 {
     return (struct finding){.id = id,
                             .severity = fails ? SEVERITY_ERROR : SEVERITY_NOTE,
@@ -46,7 +47,7 @@ static void add_slower(struct inquiry *inquiry, const struct verdict *verdict,
         worst = cause->change_s > worst->change_s ? cause : worst;
     if (pair->direction > 0 && worst)
         finding_add(inquiry,
-                    regression("time-regression", !verdict->time_is_outweighed,
+                    regression(FINDING_TIME_REGRESSION, !verdict->time_is_outweighed,
                                FILES " got slower to compile than in the baseline",
                                verdict->time_is_outweighed
                                    ? "little, against what the other files gained"
@@ -55,7 +56,7 @@ static void add_slower(struct inquiry *inquiry, const struct verdict *verdict,
                     text_format("%s of CPU time, from %s%s; %s: %s%s",
                                 quantity_seconds(measurement_cpu_s(pair->after)),
                                 quantity_seconds(measurement_cpu_s(pair->before)),
-                                describe_pace(pair->pace), worst->kind, worst->subject,
+                                describe_pace(pair->pace), cause_name(worst->kind), worst->subject,
                                 doubt_about_baseline(verdict, pair)));
 }
 
@@ -67,7 +68,7 @@ static void add_to_total(struct inquiry *inquiry, const struct verdict *verdict,
     if (verdict->total_grew &&
         10 * comparison_own_change_s(pair) * (double)verdict->adding > verdict->own_change_s)
         finding_add(inquiry,
-                    regression("total-time-regression", true,
+                    regression(FINDING_TOTAL_TIME_REGRESSION, true,
                                text_format(FILES " added %s to a build of %s",
                                            quantity_seconds(verdict->own_change_s),
                                            quantity_seconds(comparison->sum_before.wall_s +
@@ -84,7 +85,8 @@ static void add_larger(struct inquiry *inquiry, const struct verdict *verdict,
     const struct measurement *made = pair->new.made;
     const char *why = growth_of_output(pair, verdict->comparison);
     finding_add(inquiry,
-                regression("size-regression", verdict->comparison->thresholds->size_share >= 0,
+                regression(FINDING_SIZE_REGRESSION,
+                           verdict->comparison->thresholds->size_share >= 0,
                            "the output of " FILES " is larger than in the baseline",
                            "it takes longer to link, to ship and to load"),
                 (struct subject){made->source, made->output, path_shown(made->output)},
@@ -101,7 +103,7 @@ static void add_for_file(struct inquiry *inquiry, const struct verdict *verdict,
     add_to_total(inquiry, verdict, pair);
     if (pair->memory_grew)
         finding_add(inquiry,
-                    regression("memory-regression", !verdict->memory_is_outweighed,
+                    regression(FINDING_MEMORY_REGRESSION, !verdict->memory_is_outweighed,
                                FILES " took more memory than in the baseline",
                                "fewer files can be compiled at once"),
                     subject,
@@ -111,7 +113,7 @@ static void add_for_file(struct inquiry *inquiry, const struct verdict *verdict,
     if (verdict_is_unmeasured(pair))
         finding_add(
             inquiry,
-            (struct finding){.id = "not-measured",
+            (struct finding){.id = FINDING_NOT_MEASURED,
                              .severity = SEVERITY_NOTE,
                              .message = "the compile time of " FILES " could not be compared",
                              .cost = "a slower compile there would pass unseen",
@@ -133,7 +135,7 @@ static void add_for_kernel(struct inquiry *inquiry, const struct verdict *verdic
                *cause = change->cause ? text_format("; %s", change->cause) : "";
     if (verdict_spills_more(verdict, change))
         finding_add(inquiry,
-                    regression("spill-regression", true,
+                    regression(FINDING_SPILL_REGRESSION, true,
                                "kernels in " FILES " spill more than in the baseline",
                                "spilled values go to local memory and back"),
                     subject,
@@ -141,7 +143,7 @@ static void add_for_kernel(struct inquiry *inquiry, const struct verdict *verdic
                                 quantity_bytes((double)change->new_spill_bytes), b->arch, cause));
     if (verdict_has_more_registers(verdict, change))
         finding_add(inquiry,
-                    regression("register-regression",
+                    regression(FINDING_REGISTER_REGRESSION,
                                verdict->comparison->thresholds->register_share >= 0,
                                "kernels in " FILES " use more registers than in the baseline",
                                "fewer of their threads can run at once"),

@@ -87,11 +87,11 @@ static const char *cause_of(const struct pair *pair)
         largest = fabs(cause->change_s) > fabs(largest->change_s) ? cause : largest;
     if (pair->kind != PAIR_TIMED)
         return pair->after ? "new file" : "removed file";
-    if (!pair->causes.count || !largest || text_equal(largest->kind, "unknown"))
+    if (!pair->causes.count || !largest || largest->kind == CAUSE_UNKNOWN)
         return NULL;
-    return text_equal(largest->kind, "source")
+    return largest->kind == CAUSE_SOURCE
                ? "source edited"
-               : text_format("%s: %s", largest->kind, largest->subject);
+               : text_format("%s: %s", cause_name(largest->kind), largest->subject);
 }
 
 /* A step needs a change that the gate would also believe, so a busy machine or a file's first

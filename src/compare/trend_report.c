@@ -7,7 +7,7 @@
 
 enum { BAR_WIDTH = 16, MOST_STEPS = 3, NAMED_SERIES = 4 };
 
-static struct value unless_zero(double change)
+static struct value change_if_any(double change)
 {
     return change != 0 ? as_change(change) : (struct value){0};
 }
@@ -26,10 +26,10 @@ struct table *trend_table(const struct trend *trend)
                          as_real(build->wall_s), as_count(point->compiled),
                          as_real(point->compiled_s > 0 ? point->compiled_s : UNKNOWN),
                          as_real(point->total_s), as_text(point->toolkits), as_text(point->changes),
-                         as_text(point->moved_file), unless_zero(point->moved_change_s),
-                         as_count(point->may_differ), unless_zero(point->step_change_s),
+                         as_text(point->moved_file), change_if_any(point->moved_change_s),
+                         as_count(point->may_differ), change_if_any(point->step_change_s),
                          as_text(point->cause), as_count(point->unmeasured),
-                         as_text(build->outcome_name), as_text(build->series),
+                         as_text(build_outcome_name(build)), as_text(build->series),
                          as_count(point->shipped_bytes)));
     }
     return table;
@@ -94,7 +94,7 @@ static const char *remarks_on(const struct trend_point *point)
 {
     struct strings remarks = {0};
     if (point->build->outcome >= BUILD_FAILED)
-        strings_add(&remarks, point->build->outcome_name);
+        strings_add(&remarks, build_outcome_name(point->build));
     if (point->unmeasured)
         strings_add(&remarks, text_format("%lld not measured", (long long)point->unmeasured));
     if (point->first_measured)
@@ -118,7 +118,7 @@ static struct table *for_people(const struct trend *trend)
                                         : build->label    ? build->label
                                                           : build->id),
                                 as_real(point->total_s), as_text(bar(point->total_s / largest)),
-                                unless_zero(point->step_change_s), as_count(point->compiled),
+                                change_if_any(point->step_change_s), as_count(point->compiled),
                                 as_text(remarks_on(point)), as_count(point->shipped_bytes)));
     }
     return table;

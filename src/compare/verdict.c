@@ -52,18 +52,21 @@ bool verdict_is_unmeasured(const struct pair *pair)
            pair->new.latest->outcome != UNIT_FAILED;
 }
 
-static void add_cause(struct table *causes, struct hash_map *rows, struct cause cause)
+static void add_cause(struct cause_list *causes, struct hash_map *places, struct cause cause)
 {
-    size_t *row = hash_map_at(rows, hash_text(hash_text(0, cause.kind), cause.subject));
-    if (!*row) {
-        table_add(causes, VALUES(as_text(cause.kind), as_text(cause.subject), as_change(0),
-                                 as_count(0), as_text(cause.evidence)));
-        *row = causes->rows.count;
-    }
-    struct value *change = table_cell(causes, *row - 1, "change_s"),
-                 *sources = table_cell(causes, *row - 1, "sources");
-    *change = as_change(change->real + cause.change_s);
-    *sources = as_count(sources->integer + 1);
+    size_t *place = hash_map_at(places, hash_text(cause.kind, cause.subject));
+    struct cause *sum = LIST_AT(causes, place);
+    cause.change_s += sum->change_s;
+    cause.sources = sum->sources + 1;
+    cause.evidence = sum->sources ? sum->evidence : cause.evidence;
+    *sum = cause;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct cause *a = left, *b = right;
+    int order = ORDER_OF(fabs(b->change_s), fabs(a->change_s));
+    return order ? order : text_order(a->subject, b->subject);
 }
 
 static double waiting_change(const struct comparison *comparison)
@@ -72,40 +75,48 @@ static double waiting_change(const struct comparison *comparison)
     return MAX(b->wall_s - b->cpu_s, 0) - MAX(a->wall_s - a->cpu_s, 0);
 }
 
-static struct table *list_causes(const struct comparison *comparison)
+static struct cause machine_cause(const struct comparison *comparison,
+                                  const struct cause_list *others)
 {
-    struct table *causes = table_new("kind subject change_s sources evidence");
-    struct hash_map rows = {0};
     double rest = comparison->sum_after.wall_s - comparison->sum_before.wall_s,
            waiting = waiting_change(comparison);
+    FOR_EACH (cause, others)
+        rest -= cause->change_s;
+    return (struct cause){CAUSE_MACHINE,
+                          waiting * rest > rest * rest / 2 ? "waiting for a core or the disk"
+                                                           : "noise, or its speed",
+                          text_format("%s of waiting, and %s of CPU time that no change explains",
+                                      quantity_change(waiting), quantity_change(rest - waiting)),
+                          rest, UNKNOWN};
+}
+
+static struct cause_list list_causes(const struct comparison *comparison)
+{
+    struct cause_list causes = {0};
+    struct hash_map places = {0};
     FOR_EACH (pair, &comparison->pairs) {
-        if (pair->kind == PAIR_NEW || pair->kind == PAIR_REMOVED)
-            add_cause(causes, &rows,
-                      (struct cause){pair->after ? "new-file" : "removed-file",
-                                     measurement_name(pair_subject(pair)),
-                                     pair->after ? "the baseline does not have it"
-                                                 : "it is no longer built",
-                                     comparison_own_change_s(pair)});
+        if (pair->kind == PAIR_NEW)
+            add_cause(&causes, &places,
+                      (struct cause){CAUSE_NEW_FILE, measurement_name(pair_subject(pair)),
+                                     "the baseline does not have it",
+                                     .change_s = comparison_own_change_s(pair)});
+        if (pair->kind == PAIR_REMOVED)
+            add_cause(&causes, &places,
+                      (struct cause){CAUSE_REMOVED_FILE, measurement_name(pair_subject(pair)),
+                                     "it is no longer built",
+                                     .change_s = comparison_own_change_s(pair)});
         /* Under --threads a second of CPU time takes less than a second. */
         const struct measurement *after = pair->after;
         double pace = after ? MIN(after->usage.wall_s / MAX(measurement_cpu_s(after), 1e-6), 1) : 1;
         FOR_EACH (each, &pair->causes) {
             struct cause cause = *each;
             cause.change_s *= pace;
-            add_cause(causes, &rows, cause);
+            add_cause(&causes, &places, cause);
         }
     }
-    table_sort(causes, "change_s");
-    FOR_EACH_ROW (row, causes)
-        rest -= table_number(causes, row, "change_s");
-    table_add(
-        causes,
-        VALUES(as_text("machine"),
-               as_text(waiting * rest > rest * rest / 2 ? "waiting for a core or the disk"
-                                                        : "noise, or its speed"),
-               as_change(rest), as_count(UNKNOWN),
-               as_text(text_format("%s of waiting, and %s of CPU time that no change explains",
-                                   quantity_change(waiting), quantity_change(rest - waiting)))));
+    LIST_SORT(&causes, largest_first);
+    struct cause machine = machine_cause(comparison, &causes);
+    *LIST_ADD(&causes) = machine;
     return causes;
 }
 
@@ -156,6 +167,8 @@ static bool raises_peak_memory(const struct comparison *comparison)
     return false;
 }
 
+static enum verdict_kind kind_of(const struct verdict *verdict);
+
 struct verdict verdict_of(const struct comparison *comparison)
 {
     struct verdict verdict = {.comparison = comparison,
@@ -183,6 +196,7 @@ struct verdict verdict_of(const struct comparison *comparison)
         verdict.slower && slower_s < trifle_share * (slower_s - verdict.own_change_s);
     verdict.memory_is_outweighed =
         is_past_thresholds(-verdict.own_change_s, comparison) && !raises_peak_memory(comparison);
+    verdict.kind = kind_of(&verdict);
     return verdict;
 }
 
@@ -191,29 +205,40 @@ static bool is_slower(const struct verdict *verdict)
     return (verdict->slower && !verdict->time_is_outweighed) || verdict->total_grew;
 }
 
-const char *verdict_word(const struct verdict *verdict)
+const char *verdict_name(enum verdict_kind kind)
+{
+    static const char *const names[] = {[VERDICT_FAILED] = "failed",
+                                        [VERDICT_REGRESSION] = "regression",
+                                        [VERDICT_IMPROVEMENT] = "improvement",
+                                        [VERDICT_NOT_MEASURED] = "not-measured",
+                                        [VERDICT_BUSY_MACHINE] = "busy-machine",
+                                        [VERDICT_UNCHANGED] = "unchanged"};
+    return names[kind];
+}
+
+static enum verdict_kind kind_of(const struct verdict *verdict)
 {
     const struct comparison *comparison = verdict->comparison;
     const struct thresholds *thresholds = comparison->thresholds;
     if (verdict->trouble)
-        return "failed";
+        return VERDICT_FAILED;
     if (is_slower(verdict) || verdict->spilling ||
         (verdict->more_memory && !verdict->memory_is_outweighed) ||
         (verdict->more_registers && thresholds->register_share >= 0) ||
         (verdict->larger && thresholds->size_share >= 0))
-        return "regression";
+        return VERDICT_REGRESSION;
     /* Code that moved into a new file is no gain. */
     if (verdict->faster && !comparison->counts[PAIR_NEW]
             ? verdict->own_change_s < 0
             : is_past_thresholds(-verdict->own_change_s, comparison))
-        return "improvement";
+        return VERDICT_IMPROVEMENT;
     if (verdict->unmeasured && !comparison->counts[PAIR_TIMED])
-        return "not-measured";
+        return VERDICT_NOT_MEASURED;
     return is_past_thresholds(comparison->sum_after.wall_s - comparison->sum_before.wall_s -
                                   fmax(verdict->own_change_s, 0),
                               comparison)
-               ? "busy-machine"
-               : "unchanged";
+               ? VERDICT_BUSY_MACHINE
+               : VERDICT_UNCHANGED;
 }
 
 static const char *describe_total(const struct comparison *comparison)
@@ -234,35 +259,34 @@ static const char *describe_total(const struct comparison *comparison)
 
 /* Many files that come and go can outweigh any one cause. NULL if they come to less than `least_s`.
  */
-static const char *describe_turnover(const struct table *causes, int direction, double least_s)
+static const char *describe_turnover(const struct cause_list *causes, int direction, double least_s)
 {
     long long new = 0, removed = 0;
     double change_s = 0;
-    FOR_EACH_ROW (row, causes) {
-        const char *kind = table_text(causes, row, "kind");
-        new += text_equal(kind, "new-file");
-        removed += text_equal(kind, "removed-file");
-        change_s += text_ends(kind, "-file") ? table_number(causes, row, "change_s") : 0;
+    FOR_EACH (cause, causes) {
+        new += cause->kind == CAUSE_NEW_FILE;
+        removed += cause->kind == CAUSE_REMOVED_FILE;
+        if (cause->kind == CAUSE_NEW_FILE || cause->kind == CAUSE_REMOVED_FILE)
+            change_s += cause->change_s;
     }
-    return change_s * direction > least_s
-               ? text_format("; the largest cause is the set of files (%lld new, %lld removed, %s)",
-                             new, removed, quantity_change(change_s))
-               : NULL;
+    if (change_s * direction <= least_s)
+        return NULL;
+    return text_format("; the largest cause is the set of files (%lld new, %lld removed, %s)", new,
+                       removed, quantity_change(change_s));
 }
 
 /* "; the largest cause is ...", or "" if none acts in this direction. */
-static const char *largest_cause(const struct table *causes, int direction)
+static const char *largest_cause(const struct cause_list *causes, int direction)
 {
-    for (size_t row = 0; row + 1 < causes->rows.count; row++) {
-        double change_s = table_number(causes, row, "change_s");
-        if (change_s * direction <= 0)
+    FOR_EACH (cause, causes) {
+        if (cause->change_s * direction <= 0 || cause->kind == CAUSE_MACHINE)
             continue;
-        const char *turnover = describe_turnover(causes, direction, 2 * fabs(change_s));
-        return turnover
-                   ? turnover
-                   : text_format("; the largest cause is %s (%s, %s)",
-                                 text_replace(table_text(causes, row, "kind"), "-file", " file"),
-                                 table_text(causes, row, "subject"), quantity_change(change_s));
+        const char *turnover = describe_turnover(causes, direction, 2 * fabs(cause->change_s));
+        if (turnover)
+            return turnover;
+        return text_format("; the largest cause is %s (%s, %s)",
+                           text_replace(cause_name(cause->kind), "-file", " file"), cause->subject,
+                           quantity_change(cause->change_s));
     }
     return "";
 }
@@ -348,7 +372,7 @@ static struct strings list_remarks(const struct verdict *verdict)
  */
 static const char *describe_machine(const struct verdict *verdict)
 {
-    double change_s = table_number(verdict->causes, verdict->causes->rows.count - 1, "change_s");
+    double change_s = verdict->causes.items[verdict->causes.count - 1].change_s;
     return change_s * verdict->own_change_s < 0 &&
                    fabs(change_s) > trifle_share * fabs(verdict->own_change_s)
                ? text_format(" The machine was %s this time, which hides %s of the change.",
@@ -366,14 +390,14 @@ static const char *describe_busy(const struct verdict *verdict, const char *tota
         total,
         verdict->own_change_s > fmax(comparison->thresholds->least_seconds, own_share * change_s)
             ? text_format("; the build itself added %s%s", quantity_seconds(verdict->own_change_s),
-                          largest_cause(verdict->causes, 1))
+                          largest_cause(&verdict->causes, 1))
             : ", and no change in the build accounts for that");
 }
 
 const char *verdict_sentence(const struct verdict *verdict)
 {
     const struct comparison *comparison = verdict->comparison;
-    const char *word = verdict_word(verdict), *total = describe_total(comparison);
+    const char *total = describe_total(comparison);
     struct strings list = list_remarks(verdict);
     const char *remarks = strings_join(&list, "; "),
                *also = list.count ? text_format(" Also: %s.", remarks) : "";
@@ -381,20 +405,20 @@ const char *verdict_sentence(const struct verdict *verdict)
     if (verdict->trouble)
         return text_format("%s, so its time is not compared.%s", verdict->trouble, also);
     if (is_slower(verdict))
-        return text_format("Regression: %s%s%s%s.%s", total, largest_cause(verdict->causes, 1),
+        return text_format("Regression: %s%s%s%s.%s", total, largest_cause(&verdict->causes, 1),
                            list.count ? "; " : "", remarks, describe_machine(verdict));
-    if (text_equal(word, "regression"))
+    if (verdict->kind == VERDICT_REGRESSION)
         return text_format("Regression: %s; %s%s.", remarks, total,
-                           verdict->faster ? largest_cause(verdict->causes, -1) : "");
-    if (text_equal(word, "improvement"))
+                           verdict->faster ? largest_cause(&verdict->causes, -1) : "");
+    if (verdict->kind == VERDICT_IMPROVEMENT)
         return text_format("Improvement in time: %s%s.%s%s", total,
-                           largest_cause(verdict->causes, -1), describe_machine(verdict), also);
-    if (text_equal(word, "not-measured"))
+                           largest_cause(&verdict->causes, -1), describe_machine(verdict), also);
+    if (verdict->kind == VERDICT_NOT_MEASURED)
         return text_format("No verdict on time: %s; %s.", total, remarks);
-    if (text_equal(word, "unchanged"))
+    if (verdict->kind == VERDICT_UNCHANGED)
         return text_format("No regression%s: %s%s.%s", part, total,
                            comparison->counts[PAIR_NEW]
-                               ? largest_cause(verdict->causes, verdict->own_change_s < 0 ? -1 : 1)
+                               ? largest_cause(&verdict->causes, verdict->own_change_s < 0 ? -1 : 1)
                                : "",
                            also);
     return text_format("No regression%s, but %s.%s", part, describe_busy(verdict, total), also);

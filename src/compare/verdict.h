@@ -4,12 +4,22 @@
 #include "compare/comparison.h"
 #include "compare/kernel_changes.h"
 
+enum verdict_kind {
+    VERDICT_FAILED,
+    VERDICT_REGRESSION,
+    VERDICT_IMPROVEMENT,
+    VERDICT_NOT_MEASURED,
+    VERDICT_BUSY_MACHINE,
+    VERDICT_UNCHANGED
+};
+
 struct verdict {
+    enum verdict_kind kind;
     const struct comparison *comparison;
     struct kernel_changes kernels;
     /* These add up to the change in wall time. The machine's share comes last. */
-    struct table *causes; /* kind, subject, change_s, sources, evidence */
-    const char *trouble;  /* why the later build did not succeed, or NULL */
+    struct cause_list causes;
+    const char *trouble; /* why the later build did not succeed, or NULL */
     /* How many files or kernels are past each threshold. */
     long long slower, faster, more_memory, spilling, more_registers, larger, unmeasured;
     double own_change_s; /* of the whole, less the machine's share */
@@ -21,8 +31,7 @@ struct verdict {
 };
 
 struct verdict verdict_of(const struct comparison *comparison);
-/* "failed", "regression", "improvement", "not-measured", "busy-machine" or "unchanged". */
-const char *verdict_word(const struct verdict *verdict);
+const char *verdict_name(enum verdict_kind kind);
 const char *verdict_sentence(const struct verdict *verdict);
 /* "build 3f2a of ..., main at the merge base, 1a2b3c4" */
 const char *verdict_baseline(const struct verdict *verdict);

@@ -1,9 +1,9 @@
 #include "config/config.h"
 
 #include "base/file.h"
+#include "base/names.h"
 #include "base/path.h"
 #include "base/quantity.h"
-#include "base/suggest.h"
 #include "base/value.h"
 #include "config/tree.h"
 #include "cuda/command.h"
@@ -332,6 +332,12 @@ static void read_setting(struct config_reader *reader, const char *key, const st
     else
         read_each(reader, node, config, text_equal(key, "budgets") ? read_budget : read_exemption);
 }
+
+static const char *const severities[] = {[SEVERITY_NOTE] = "note",
+                                         [SEVERITY_WARNING] = "warning",
+                                         [SEVERITY_ERROR] = "error",
+                                         [SEVERITY_NEVER] = "never"};
+const struct names severity_names = NAMES_OF(severities, SEVERITY_NEVER);
 
 struct config config_defaults(void)
 {

@@ -6,6 +6,9 @@
 #define CONFIG_FILE ".nvcc-trace.yaml"
 #define CONFIG_MEMORY_EXAMPLES "auto, off, or a size such as 16GiB"
 #define CONFIG_MEMORY_AUTO (-1.0)
+/* No finding has the last, so a check that fails on it never does. */
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_NEVER };
+extern const struct names severity_names;
 #define CONFIG_SEVERITIES "error warning note never"
 
 /* `origin` is "FILE:LINE", or NULL for a default. */

@@ -35,19 +35,37 @@ void command_add_input(struct command *command, const char *word, const char *fo
         (struct input){word, text_equal(language, "cu") ? "cuda" : language};
 }
 
-const char *command_kind_name(enum call_kind kind)
+static const char *const kinds[] = {
+    [KIND_OTHER] = "other",
+    [KIND_QUERY] = "query",
+    [KIND_PREPROCESS] = "preprocess",
+    [KIND_COMPILE] = "compile",
+    [KIND_COMPILE_LINK] = "compile-link",
+    [KIND_LINK] = "link",
+    [KIND_DEVICE_LINK] = "device-link",
+    [KIND_ARCHIVE] = "archive",
+};
+const struct names call_kind_names = NAMES_OF(kinds, KIND_OTHER);
+
+const struct driver_traits drivers[DRIVER_COUNT] = {
+    [DRIVER_HOST] = {"host", PROGRAM_HOST_COMPILER, .parse = command_parse_host},
+    [DRIVER_NVCC] = {"nvcc", PROGRAM_NVCC, command_parse_nvcc, .makes_device_code = true,
+                     .has_intermediates = true},
+    [DRIVER_CLANG] = {"clang", PROGRAM_HOST_COMPILER, command_parse_host, .makes_device_code = true,
+                      .has_intermediates = true},
+    [DRIVER_PTXAS] = {"ptxas", PROGRAM_PTXAS, command_parse_ptxas, .makes_device_code = true,
+                      .has_nameless_inputs = true},
+    [DRIVER_LINKER] = {"linker", PROGRAM_LINKER, .parse = command_parse_linker},
+    [DRIVER_ARCHIVER] = {"archiver", PROGRAM_ARCHIVER, .parse = command_parse_archiver},
+};
+const struct names driver_names = NAMES_OF(drivers, DRIVER_HOST);
+
+enum driver driver_with_role(enum program_role role)
 {
-    static const char *const names[] = {
-        [KIND_OTHER] = "other",
-        [KIND_QUERY] = "query",
-        [KIND_PREPROCESS] = "preprocess",
-        [KIND_COMPILE] = "compile",
-        [KIND_COMPILE_LINK] = "compile-link",
-        [KIND_LINK] = "link",
-        [KIND_DEVICE_LINK] = "device-link",
-        [KIND_ARCHIVE] = "archive",
-    };
-    return names[kind];
+    for (enum driver driver = 0; driver < DRIVER_COUNT; driver++)
+        if (drivers[driver].role == role)
+            return driver;
+    return DRIVER_HOST;
 }
 
 bool command_links(const struct command *command)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/names.h"
+#include "shims/programs.h"
 
 #define ORIGIN_COMMAND_LINE "command line"
 #define HEADER_SUFFIXES ".h .hh .hpp .hxx"
@@ -41,6 +43,8 @@ enum call_kind {
     KIND_ARCHIVE,
 };
 
+extern const struct names call_kind_names;
+
 struct command {
     enum call_kind kind;
     struct flag_list flags;
@@ -70,7 +74,30 @@ struct command command_parse_ptxas(const struct strings *arguments);
 struct command command_parse_linker(const struct strings *arguments);
 struct command command_parse_archiver(const struct strings *arguments);
 
-const char *command_kind_name(enum call_kind kind);
+/* What a call is a call of. */
+enum driver {
+    DRIVER_HOST,
+    DRIVER_NVCC,
+    DRIVER_CLANG,
+    DRIVER_PTXAS,
+    DRIVER_LINKER,
+    DRIVER_ARCHIVER,
+    DRIVER_COUNT
+};
+
+struct driver_traits {
+    const char *name;
+    enum program_role role;
+    struct command (*parse)(const struct strings *arguments);
+    bool makes_device_code;
+    bool has_intermediates;   /* that tell of its headers and kernels */
+    bool has_nameless_inputs; /* JIT compilers hand it files with random names. */
+};
+
+extern const struct driver_traits drivers[DRIVER_COUNT];
+extern const struct names driver_names;
+/* The first with this role, so the host's where clang has it too. */
+enum driver driver_with_role(enum program_role role);
 /* Whether the call joins its inputs into one output. */
 bool command_links(const struct command *command);
 /* The last of the flags whose name is among `names`, or NULL. */

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "cuda/phase.h"
 #include "shims/programs.h"
 
 void dry_run_read(struct effective_flags *flags, const char *listing)

@@ -34,38 +34,38 @@ static const struct step_rule {
     {CLANG, "-c -S -cc1", NULL, PHASE_CC1PLUS},
 };
 
-/* The options that name a step's architecture and its output. Of the outputs, the first counts. */
-static const struct {
-    const char *arch, *outputs;
-} options[PHASE_OTHER + 1] = {
-    [PHASE_CUDAFE] = {NULL, "--gen_c_file_name"},
-    [PHASE_CICC] = {"-arch -target-cpu --cuda-gpu-arch --offload-arch", "-o -olto"},
-    [PHASE_PTXAS] = {"-arch --gpu-name", "--output-file -o"},
-    [PHASE_FATBINARY] = {NULL, "--create --embedded-fatbin"},
-    [PHASE_NVLINK] = {"-arch --arch", NULL},
+#define HOST_CODE "compiling host code"
+
+const struct phase_traits phase_table[PHASE_COUNT] = {
+    [PHASE_PREPROCESS] = {"preprocess", "preprocess_s",
+                          "reading headers, once for the host and once for each architecture", NULL,
+                          "-o"},
+    [PHASE_CUDAFE] = {"cudafe++", "cudafe_s", "parsing C++ and instantiating templates", NULL,
+                      "--gen_c_file_name"},
+    [PHASE_CICC] = {"cicc", "cicc_s",
+                    "parsing and optimising device code, once for each architecture",
+                    "-arch -target-cpu --cuda-gpu-arch --offload-arch", "-o -olto"},
+    [PHASE_PTXAS] = {"ptxas", "ptxas_s", "making machine code, once for each architecture",
+                     "-arch --gpu-name", "--output-file -o"},
+    [PHASE_FATBINARY] = {"fatbinary", "fatbinary_s", "compressing device code", NULL,
+                         "--create --embedded-fatbin"},
+    [PHASE_CC1PLUS] = {"cc1plus", "cc1plus_s", HOST_CODE, NULL, "-o"},
+    [PHASE_CC1] = {"cc1", "cc1_s", HOST_CODE, NULL, "-o"},
+    [PHASE_AS] = {"as", "as_s", HOST_CODE, NULL, "-o"},
+    [PHASE_NVLINK] = {"nvlink", "nvlink_s", "linking device code", "-arch --arch", "-o"},
+    [PHASE_LINK] = {"link", "link_s", "linking host code", NULL, "-o"},
+    [PHASE_OTHER] = {"other", "other_s", "work outside the known phases", NULL, "-o"},
 };
+const struct names phase_names = NAMES_OF(phase_table, PHASE_OTHER);
 
 const char *phase_name(enum phase phase)
 {
-    static struct strings names;
-    if (!names.count) {
-        names = strings_split(PHASE_NAMES, " ");
-        arena_keep();
-    }
-    return names.items[phase];
+    return phase_table[phase].name;
 }
 
-enum phase phase_named(const char *name)
+bool phase_is_in(enum phase phase, unsigned set)
 {
-    enum phase phase = PHASE_PREPROCESS;
-    while (phase < PHASE_OTHER && !text_equal(phase_name(phase), name))
-        phase++;
-    return phase;
-}
-
-const char *phase_column(const char *name)
-{
-    return text_format("%s_s", text_replace(name, "++", ""));
+    return set & 1U << phase;
 }
 
 static bool compiles_c(const struct strings *arguments)
@@ -109,15 +109,16 @@ const char *phase_arch(enum phase phase, const struct strings *arguments)
 {
     if (phase == PHASE_PREPROCESS)
         return preprocessed_arch(arguments);
-    const char *arch = options[phase].arch ? words_value(arguments, options[phase].arch) : NULL;
+    const char *arch = phase_table[phase].arch_options
+                           ? words_value(arguments, phase_table[phase].arch_options)
+                           : NULL;
     /* clang names the PTX that it makes by a real architecture. */
     return phase == PHASE_CICC && arch ? text_replace(arch, "sm_", "compute_") : arch;
 }
 
 const char *phase_output(enum phase phase, const struct strings *arguments)
 {
-    struct strings names =
-        strings_split(options[phase].outputs ? options[phase].outputs : "-o", " ");
+    struct strings names = strings_split(phase_table[phase].output_options, " ");
     FOR_EACH (name, &names)
         if (words_value(arguments, *name))
             return words_value(arguments, *name);

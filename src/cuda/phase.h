@@ -1,9 +1,7 @@
 /* The phases of a compile, and which program is which. */
 #pragma once
 
-#include "base/list.h"
-
-#define PHASE_NAMES "preprocess cudafe++ cicc ptxas fatbinary cc1plus cc1 as nvlink link other"
+#include "base/names.h"
 
 enum phase {
     PHASE_PREPROCESS,
@@ -21,11 +19,39 @@ enum phase {
 
 enum { PHASE_COUNT = PHASE_OTHER + 1 };
 
+/* A set of phases is a mask of these. */
+enum {
+    ON_PREPROCESS = 1 << PHASE_PREPROCESS,
+    ON_CUDAFE = 1 << PHASE_CUDAFE,
+    ON_CICC = 1 << PHASE_CICC,
+    ON_PTXAS = 1 << PHASE_PTXAS,
+    ON_FATBINARY = 1 << PHASE_FATBINARY,
+    ON_CC1PLUS = 1 << PHASE_CC1PLUS,
+    ON_CC1 = 1 << PHASE_CC1,
+    ON_AS = 1 << PHASE_AS,
+    ON_NVLINK = 1 << PHASE_NVLINK,
+    ON_LINK = 1 << PHASE_LINK,
+    ON_OTHER = 1 << PHASE_OTHER,
+    ON_HOST_CODE = ON_CC1PLUS | ON_CC1 | ON_AS,
+    ON_DEVICE_CODE = ON_CICC | ON_PTXAS | ON_FATBINARY,
+    ON_ALL = (1 << PHASE_COUNT) - 1,
+};
+
+struct phase_traits {
+    const char *name;
+    const char *column;  /* the key for its seconds */
+    const char *meaning; /* It completes "That is ...". */
+    /* The options that name a step's architecture and its output. Of the outputs, the first counts.
+     */
+    const char *arch_options, *output_options;
+};
+
+extern const struct phase_traits phase_table[PHASE_COUNT];
+extern const struct names phase_names;
+
 const char *phase_name(enum phase phase);
-/* PHASE_OTHER for an unknown name. */
-enum phase phase_named(const char *name);
-/* The key of the column for a phase's seconds: "cudafe_s" for "cudafe++". */
-const char *phase_column(const char *name);
+bool phase_is_in(enum phase phase, unsigned set);
+
 /* PHASE_OTHER for an unknown program, and for a driver, whose children do the work. */
 enum phase phase_of(const char *program, const struct strings *arguments, bool has_children);
 /* The architecture that a step works for, or NULL. */

@@ -80,23 +80,24 @@ static double host_phase_s(const char *output, const char *phase)
 static void report_host(struct document *document, const struct attempt *attempt)
 {
     const char *output = attempt->result.output;
-    double host_s = attempt->phases.of[PHASE_CC1PLUS].usage.wall_s;
-    struct table *parts = table_new("part wall_s");
-    table_add(parts, VALUES(as_text("parsing"), as_real(host_phase_s(output, "phase parsing"))));
-    table_add(parts, VALUES(as_text("instantiating templates"),
-                            as_real(host_phase_s(output, "phase lang. deferred"))));
-    table_add(parts, VALUES(as_text("optimising and making code"),
-                            as_real(host_phase_s(output, "phase opt and generate"))));
-    double sum = 0;
-    FOR_EACH_ROW (row, parts)
-        sum += table_number(parts, row, "wall_s");
-    if (sum <= 0 || host_s < LARGE_SHARE * attempt->usage.wall_s)
+    double host_s = attempt->costs->phases->of[PHASE_CC1PLUS].usage.wall_s;
+    static const struct {
+        const char *part, *timer;
+    } timers[] = {{"parsing", "phase parsing"},
+                  {"instantiating templates", "phase lang. deferred"},
+                  {"optimising and making code", "phase opt and generate"}};
+    struct rollup *timed = rollup_new(GROUPED(BY_KIND));
+    for (size_t i = 0; i < COUNT_OF(timers); i++)
+        rollup_add_to(timed, timers[i].part,
+                      (struct sums){.seconds = host_phase_s(output, timers[i].timer)});
+    if (timed->sums.seconds <= 0 || host_s < LARGE_SHARE * attempt->usage.wall_s)
         return;
+    struct table *parts = table_new("part wall_s");
+    struct largest_rows rows = rollup_largest(timed, MEASURE_SECONDS, UNKNOWN);
     /* gcc gives CPU time without the system's share. */
-    FOR_EACH_ROW (row, parts)
-        *table_cell(parts, row, "wall_s") =
-            as_real(table_number(parts, row, "wall_s") * host_s / sum);
-    table_sort(parts, "wall_s");
+    FOR_EACH (row, &rows)
+        table_add(parts, VALUES(as_text((*row)->label.name),
+                                as_real((*row)->sums.seconds * host_s / timed->sums.seconds)));
     document_add_table(document, "host_times", parts, "wall_s=time,part=the host compiler's work");
 }
 
@@ -130,18 +131,18 @@ static const char *report_timers(struct document *document, const struct replay 
 /* Line information and the timers slow the second compile, so the recorded one counts if it can. */
 static double making_code_s(const struct replay *replay, const struct attempt *attempt)
 {
-    struct charge_list charges = {0};
-    struct cost recorded = {0};
-    charges_add(&charges, replay->unit);
-    FOR_EACH (charge, &charges)
-        cost_add(&recorded, &charge->cost);
-    const struct cost *cost = cost_seconds(&recorded) > 0 ? &recorded : &attempt->code;
-    return cost_seconds(cost) - cost->host_s;
+    const struct rollup *kernels = costs_of(replay->unit, GROUPED(BY_KERNEL));
+    if (costs_named_s(kernels) <= 0)
+        kernels = attempt->costs;
+    double seconds = 0;
+    FOR_EACH (kernel, kernels)
+        seconds += (*kernel)->sums.seconds - (*kernel)->phases->seconds[PHASE_CC1PLUS];
+    return seconds;
 }
 
 const char *profile_report(struct document *document, const struct replay *replay, int64_t limit)
 {
-    if (!measurement_is_cuda(replay->unit) || !text_equal(replay->unit->settings->driver, "nvcc"))
+    if (!measurement_is_cuda(replay->unit) || replay->unit->settings->driver != DRIVER_NVCC)
         return "--recompile covers CUDA sources that nvcc compiles";
     struct profile profile = profile_take(replay);
     const struct attempt *attempt = &profile.attempt;

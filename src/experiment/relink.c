@@ -34,7 +34,7 @@ static const char *library_folder_of(const char *nvcc)
  */
 static const char *moved_to(const struct replay *replay, const char *word, const char *folder)
 {
-    const struct component *runtime = settings_component(replay->unit->settings, "cudart");
+    const struct component *runtime = settings_component(replay->unit->settings, TOOL_CUDART);
     const char *searched = text_after(word, "-L");
     const char *path = path_real(path_join(replay->call.cwd, searched ? searched : word));
     const char *place = !path || searched ? path : path_folder(path);

@@ -37,7 +37,7 @@ static struct strings recorded_settings(const char *environment, bool is_foreign
 /* Only nvcc's compiles are parsed into their options. */
 static bool is_parsed(const struct measurement *unit)
 {
-    return unit->source && text_equal(unit->settings->driver, "nvcc");
+    return unit->source && unit->settings->driver == DRIVER_NVCC;
 }
 
 /* Options files are found from the call's folder, and two variables add to its arguments. */
@@ -167,12 +167,12 @@ const char *replay_why_untrusted(const struct measurement *unit, const struct co
 static const char *why_impossible(const struct replay *replay)
 {
     const struct measurement *unit = replay->unit;
-    if (unit->source && !is_parsed(unit) &&
-        (unit->n || !text_equal(unit->settings->kind, "compile")))
+    if (unit->source && !is_parsed(unit) && (unit->n || unit->settings->kind != KIND_COMPILE))
         return "the host compiler did more than compile it in that call";
     if (unit->source && file_size(unit->source) < 0)
         return "the source is gone";
-    if (!unit->source && !text_among(unit->settings->kind, "link device-link"))
+    if (!unit->source && unit->settings->kind != KIND_LINK &&
+        unit->settings->kind != KIND_DEVICE_LINK)
         return "it is an archive";
     if (text_contains(replay->call.unmasked_argv, "=" SECRETS_MASK) ||
         text_contains(replay->call.unmasked_environment, "=" SECRETS_MASK))
@@ -231,11 +231,8 @@ static bool read_record(struct attempt *attempt, const char *database)
         attempt->usage = unit->usage;
         attempt->output_bytes = unit->output_bytes;
         attempt->settings = unit->settings;
-        attempt->phases = tally_of_steps(unit);
+        attempt->costs = costs_of(unit, GROUPED(BY_KERNEL));
         attempt->kernels = *details_kernels(unit);
-        charges_add(&attempt->charges, unit);
-        FOR_EACH (charge, &attempt->charges)
-            cost_add(&attempt->code, &charge->cost);
     }
     history_close(history);
     return unit;
@@ -284,7 +281,7 @@ struct job replay_job(const struct replay *replay, const struct variant *variant
                         (const char *[]){"-include",
                                          precompiled(replay, &options, variant->precompiled_text),
                                          NULL});
-    bool has_other_nvcc = variant->nvcc && text_equal(replay->unit->settings->driver, "nvcc");
+    bool has_other_nvcc = variant->nvcc && replay->unit->settings->driver == DRIVER_NVCC;
     struct job job = replay_bare_job(replay);
     strings_add_all(&job.argv,
                     (const char *[]){process_own_path(), "--",

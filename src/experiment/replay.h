@@ -5,8 +5,7 @@
 #include "experiment/overlay.h"
 #include "experiment/scratch_build.h"
 #include "experiment/trust.h"
-#include "model/charges.h"
-#include "model/tally.h"
+#include "model/costs.h"
 
 struct replay {
     const struct measurement *unit;
@@ -41,10 +40,8 @@ struct attempt {
     /* The rest is set only if it succeeded. */
     struct usage usage;
     int64_t output_bytes;
-    struct charge_list charges;
-    struct cost code; /* of all its kernels and device functions */
+    const struct rollup *costs; /* by kernel */
     const struct settings *settings;
-    struct phase_tally phases;
     struct kernel_list kernels;
 };
 

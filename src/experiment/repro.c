@@ -194,7 +194,7 @@ static void add_measurements(struct document *notes, const struct measurement *u
     struct recorded_steps steps = details_steps(unit);
     const struct kernel_list *kernels = details_kernels(unit);
     FOR_EACH (step, &steps)
-        table_add(times, VALUES(as_text(step->phase_name), as_text(step->arch),
+        table_add(times, VALUES(as_text(phase_name(step->phase)), as_text(step->arch),
                                 as_real(step->usage.wall_s), as_real(step->usage.cpu_s),
                                 as_count(step->usage.peak_rss_bytes)));
     FOR_EACH (kernel, kernels)

@@ -59,7 +59,7 @@ static const char *find_object(const struct measurement *unit, const struct kern
         return NULL;
     struct replay replay;
     const char *error = !unit->source ? "it is a link"
-                        : !text_equal(unit->settings->driver, "nvcc")
+                        : unit->settings->driver != DRIVER_NVCC
                             ? "it was not compiled by nvcc"
                             : replay_prepare(&replay, unit, consent);
     if (error)

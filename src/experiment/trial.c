@@ -11,12 +11,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-static const char *const phases[] = {"preprocess", "cudafe++", "cicc", "ptxas",
-                                     "cc1plus",    "nvlink",   "link"};
-enum { PHASES_OF_A_COMPILE = 5 };
+enum {
+    OF_A_COMPILE = ON_PREPROCESS | ON_CUDAFE | ON_CICC | ON_PTXAS | ON_CC1PLUS,
+    SHOWN_PHASES = OF_A_COMPILE | ON_NVLINK | ON_LINK
+};
 
 struct variant_runs {
-    struct samples wall, by_phase[COUNT_OF(phases)];
+    struct samples wall, by_phase[PHASE_COUNT];
     struct attempt last;
     const char *error;
 };
@@ -32,10 +33,11 @@ static void run_once(struct variant_runs *tally, const struct replay *replay,
     }
     tally->last = attempt;
     *LIST_ADD(&tally->wall) = attempt.usage.wall_s;
-    for (size_t i = 0; attempt.phases.all.count && i < COUNT_OF(phases); i++)
-        if (attempt.phases.of[phase_named(phases[i])].count ||
-            (replay->unit->source && i < PHASES_OF_A_COMPILE))
-            *LIST_ADD(&tally->by_phase[i]) = attempt.phases.of[phase_named(phases[i])].usage.wall_s;
+    for (enum phase phase = 0; attempt.costs->sums.steps.count && phase < PHASE_OTHER; phase++) {
+        const struct tally *steps = &attempt.costs->phases->of[phase];
+        if (steps->count || (replay->unit->source && phase_is_in(phase, OF_A_COMPILE)))
+            *LIST_ADD(&tally->by_phase[phase]) = steps->usage.wall_s;
+    }
 }
 
 /* The most registers, and all spills and code. Spills are UNKNOWN if they are for any kernel. */
@@ -75,14 +77,15 @@ static void add_row(struct table *table, const char *name, const struct variant_
                as_count(all.registers), as_count(all.spill_store_bytes), as_count(all.code_bytes),
                as_text(tally->last.settings->toolkit_version), as_text(tally->last.settings->label),
                as_count(tally->last.output_bytes)));
-    for (size_t i = 0; i < COUNT_OF(phases); i++)
-        *table_cell(table, table->rows.count - 1, phase_column(phases[i])) =
-            as_real(samples_range(&tally->by_phase[i]).middle);
+    for (enum phase phase = 0; phase < PHASE_OTHER; phase++)
+        if (phase_is_in(phase, SHOWN_PHASES))
+            table_set(table, VALUES(named(phase_table[phase].column,
+                                          as_real(samples_range(&tally->by_phase[phase]).middle))));
 }
 
 static bool takes_runtime_of(const struct variant_runs *tally, const char *nvcc)
 {
-    const struct component *runtime = settings_component(tally->last.settings, "cudart");
+    const struct component *runtime = settings_component(tally->last.settings, TOOL_CUDART);
     return runtime &&
            text_starts(toolkit_ask_version(nvcc), runtime->version ? runtime->version : "?");
 }
@@ -95,7 +98,7 @@ static void remark_on_variants(struct document *document, const struct replay *r
         const struct variant_runs *tally = &tallies[i];
         if (tally->error)
             document_say(document, "Failed, %s: %s", variants->items[i].name, tally->error);
-        else if (variants->items[i].nvcc && !text_equal(replay->unit->settings->driver, "nvcc") &&
+        else if (variants->items[i].nvcc && replay->unit->settings->driver != DRIVER_NVCC &&
                  !takes_runtime_of(tally, variants->items[i].nvcc))
             document_say(
                 document,
@@ -126,7 +129,7 @@ void trial_report(struct document *document, const struct replay *replay,
         }
     }
     struct table *table =
-        table_new("variant change error ratio wall_s least_s most_s peak_rss_bytes registers "
+        table_new("variant _change error ratio wall_s least_s most_s peak_rss_bytes registers "
                   "spill_store_bytes code_bytes "
                   "toolkit_version flags output_bytes preprocess_s cudafe_s cicc_s ptxas_s "
                   "cc1plus_s nvlink_s link_s");
@@ -136,9 +139,9 @@ void trial_report(struct document *document, const struct replay *replay,
     document_lead(document, "%s: the median of %s of each variant", measurement_name(replay->unit),
                   quantity_of((long long)runs, is_link ? "link" : "compile"));
     document_add_table(document, "variants", table,
-                       is_link ? "wall_s=total,change,nvlink_s=nvlink,link_s=link,peak_rss_bytes="
+                       is_link ? "wall_s=total,_change,nvlink_s=nvlink,link_s=link,peak_rss_bytes="
                                  "memory,output_bytes=output,variant"
-                               : "wall_s=total,change,cicc_s=cicc,ptxas_s=ptxas,cc1plus_s=cc1plus,"
+                               : "wall_s=total,_change,cicc_s=cicc,ptxas_s=ptxas,cc1plus_s=cc1plus,"
                                  "peak_rss_bytes=memory,"
                                  "registers=regs,spill_store_bytes=spills,code_bytes=code,variant");
     document_say(document, "'~' marks a change within the noise of these runs.%s",

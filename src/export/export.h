@@ -11,7 +11,7 @@ struct export_source {
     struct scope *scope; /* that build for a timeline, else perhaps the tree */
     const char *project;
     int64_t limit;                 /* of files to name */
-    const struct table *findings;  /* as for PART_FINDINGS, with any regressions */
+    struct finding_list findings;  /* with any regressions */
     const struct verdict *verdict; /* against the baseline; NULL if there is none */
     struct failure failure;
     const char *why_no_baseline;

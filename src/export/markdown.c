@@ -27,8 +27,8 @@ static void add_verdict(struct document *answer, const struct verdict *verdict, 
 {
     const char *kernels = kernel_changes_describe(&verdict->kernels);
     document_say(answer, "Against %s: %s", verdict_baseline(verdict), verdict_sentence(verdict));
-    if (text_among(verdict_word(verdict), "regression improvement"))
-        document_add_table(answer, NULL, table_head(verdict->causes, MIN(rows, MOST_CHANGES)),
+    if (verdict->kind == VERDICT_REGRESSION || verdict->kind == VERDICT_IMPROVEMENT)
+        document_add_table(answer, NULL, table_head(diff_causes(verdict), MIN(rows, MOST_CHANGES)),
                            "change_s=change,kind=cause,subject=what");
     if (kernels)
         document_say(answer, "%s", kernels);
@@ -39,18 +39,17 @@ static void write_answer(const struct export_source *source, const struct times 
 {
     struct document answer = {0};
     document_lead(&answer, "%s: %s. Its check has %s", source->project,
-                  outcome_headline(source->build), findings_tally(source->findings));
+                  outcome_headline(source->build), findings_tally(&source->findings));
     failure_report(&answer, &source->failure);
     if (source->verdict)
         add_verdict(&answer, source->verdict, rows);
     else
         document_say(&answer, "There is no baseline yet: %s.", source->why_no_baseline);
-    document_add_findings(&answer, table_head(source->findings, rows));
-    if (source->findings->rows.count > rows)
+    document_add_findings(&answer, table_head(findings_table(&source->findings), rows));
+    if (source->findings.count > rows)
         document_say(&answer, "%zu more findings do not fit; 'nvcc-trace check' lists them.",
-                     source->findings->rows.count - rows);
-    times_report(&answer, times,
-                 &(struct ranking){"file", "total", MIN((int64_t)rows, source->limit)});
+                     source->findings.count - rows);
+    times_report(&answer, times, MEASURE_WALL, MIN((int64_t)rows, source->limit));
     document_say(&answer, "Covers %s.", source->scope->description);
     gaps_report(&answer, source->scope);
     render_markdown(&answer, out);
@@ -80,8 +79,8 @@ static const char *summary_of(const struct export_source *source, const struct t
 
 void export_markdown(const struct export_source *source, FILE *out)
 {
-    size_t rows = MAX((size_t)source->limit, source->findings->rows.count);
-    struct times times = times_read(source->scope);
+    size_t rows = MAX((size_t)source->limit, source->findings.count);
+    struct times times = times_read(source->scope, GROUPED(BY_FILE));
     const char *text = summary_of(source, &times, rows);
     while (strlen(text) > MOST_BYTES && rows > 1)
         text = summary_of(source, &times, rows /= 2);

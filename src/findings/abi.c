@@ -52,7 +52,7 @@ static void judge_binary(struct inquiry *inquiry, const struct binary *binary,
     if (!counts[0] || !counts[1])
         return;
     struct finding about = {
-        .id = "mixed-abi",
+        .id = FINDING_MIXED_ABI,
         .cause = macro->name,
         .severity = binary->link && binary->link->exit_status ? SEVERITY_ERROR : SEVERITY_WARNING,
         .message = text_format(FILES " of one binary disagree about %s", macro->name),

@@ -13,15 +13,16 @@ static const char *count_text(double count)
 }
 
 static const struct limit {
-    const char *id, *noun;
+    enum finding_id id;
+    const char *noun;
     const char *(*text)(double);
 } limits[BUDGET_KINDS] = {
-    [BUDGET_TIME] = {"time-budget", "compile time", quantity_seconds},
-    [BUDGET_MEMORY] = {"memory-budget", "memory", quantity_bytes},
-    [BUDGET_SIZE] = {"size-budget", "size", quantity_bytes},
-    [BUDGET_REGISTERS] = {"register-budget", "registers", count_text},
-    [BUDGET_SPILLS] = {"spill-budget", "spills", quantity_bytes},
-    [BUDGET_STACK] = {"stack-budget", "stack", quantity_bytes},
+    [BUDGET_TIME] = {FINDING_TIME_BUDGET, "compile time", quantity_seconds},
+    [BUDGET_MEMORY] = {FINDING_MEMORY_BUDGET, "memory", quantity_bytes},
+    [BUDGET_SIZE] = {FINDING_SIZE_BUDGET, "size", quantity_bytes},
+    [BUDGET_REGISTERS] = {FINDING_REGISTER_BUDGET, "registers", count_text},
+    [BUDGET_SPILLS] = {FINDING_SPILL_BUDGET, "spills", quantity_bytes},
+    [BUDGET_STACK] = {FINDING_STACK_BUDGET, "stack", quantity_bytes},
 };
 
 static bool names_kernel(const char *pattern, const char *name, const char *symbol)
@@ -61,10 +62,10 @@ static void check_file(struct inquiry *inquiry, const struct target *target, enu
     const struct measurement *unit = kind == BUDGET_SIZE ? target->made : target->measured;
     if (!unit)
         return;
-    double amount =
-        kind == BUDGET_TIME
-            ? unit->usage.wall_s
-            : (double)(kind == BUDGET_SIZE ? unit->output_bytes : unit->usage.peak_rss_bytes);
+    const double amounts[] = {[BUDGET_TIME] = unit->usage.wall_s,
+                              [BUDGET_MEMORY] = (double)unit->usage.peak_rss_bytes,
+                              [BUDGET_SIZE] = (double)unit->output_bytes};
+    double amount = amounts[kind];
     struct subject subject = finding_subject(target->latest);
     const struct budget *budget = budget_for(inquiry->config, kind, subject, NULL);
     if (budget && amount > budget->limits[kind])
@@ -75,9 +76,10 @@ static void check_kernel(struct inquiry *inquiry, const struct built_kernel *bui
                          enum budget_kind kind)
 {
     const struct kernel *kernel = built->kernel;
-    int64_t amount = kind == BUDGET_REGISTERS ? kernel->registers
-                     : kind == BUDGET_SPILLS  ? kernel->spill_store_bytes
-                                              : kernel->stack_bytes;
+    const int64_t amounts[] = {[BUDGET_REGISTERS] = kernel->registers,
+                               [BUDGET_SPILLS] = kernel->spill_store_bytes,
+                               [BUDGET_STACK] = kernel->stack_bytes};
+    int64_t amount = amounts[kind];
     struct subject subject = {built->source, built->output, NULL};
     const struct budget *budget = budget_for(inquiry->config, kind, subject, built);
     /* Spills lie on the stack, so a small one settles it even where they are not marked. */
@@ -140,7 +142,7 @@ void find_budget_breaches(struct inquiry *inquiry)
 }
 
 const struct budget *finding_budget_for(const struct config *config, enum budget_kind kind,
-                                        struct subject subject, const char **id)
+                                        struct subject subject, enum finding_id *id)
 {
     *id = limits[kind].id;
     return budget_for(config, kind, subject, NULL);

@@ -7,7 +7,7 @@ static void explain(struct inquiry *inquiry, const struct measurement *unit, boo
                     const char *message, const char *evidence, const char *fix)
 {
     finding_explain(inquiry,
-                    (struct finding){.id = "build-failed",
+                    (struct finding){.id = FINDING_BUILD_FAILED,
                                      .message = message,
                                      .fix = fix,
                                      .explains = unit,

@@ -1,7 +1,7 @@
 /* Device links that leave out an input's kernels. nvlink only warns, and the program then fails at
  * its first launch. */
 #include "base/path.h"
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "findings/finding.h"
 #include "model/members.h"
 
@@ -18,7 +18,7 @@ static struct strings linked_archs(const struct measurement *link)
 static bool has_code_for(const struct strings *codes, const char *arch)
 {
     FOR_EACH (code, codes)
-        if (driver_code_fits(*code, (int)text_number_after(arch, "_")))
+        if (gpu_code_fits(*code, (int)text_number_after(arch, "_")))
             return true;
     return false;
 }
@@ -46,7 +46,7 @@ static void judge_input(struct inquiry *inquiry, const struct measurement *link,
     const char *output = path_shown(measurement_path(link));
     finding_add(inquiry,
                 (struct finding){
-                    .id = "link-arch-mismatch",
+                    .id = FINDING_LINK_ARCH_MISMATCH,
                     .cause = output,
                     .severity = loses_all           ? SEVERITY_ERROR
                                 : is_special(codes) ? SEVERITY_NOTE
@@ -68,7 +68,7 @@ static void judge_link(struct inquiry *inquiry, struct subject subject,
                        const struct measurement *link)
 {
     (void)subject;
-    if (link->source || !text_equal(link->settings->driver, "nvcc"))
+    if (link->source || link->settings->driver != DRIVER_NVCC)
         return;
     /* After a device link nvcc runs nvlink once more, to no effect. */
     struct strings archs = linked_archs(link);

@@ -16,7 +16,7 @@ static const char *next_commands(const struct measurement *unit)
         return text_format("read the linker's message; 'nvcc-trace explain %s' lists the inputs "
                            "and libraries",
                            name);
-    if (!text_equal(unit->settings->driver, "nvcc"))
+    if (unit->settings->driver != DRIVER_NVCC)
         return text_format("read the compiler's message; 'nvcc-trace show %s' gives the flags",
                            name);
     return text_format("read the compiler's message; 'nvcc-trace try --all-toolkits %s' tells "
@@ -34,7 +34,8 @@ static struct failure describe(const struct inquiry *inquiry, const struct measu
         failure.fix = next_commands(unit);
         return failure;
     }
-    failure.id = why->about.id;
+    failure.id = finding_table[why->about.id].name;
+    failure.needs_installs = finding_table[why->about.id].needs_installs;
     failure.cause =
         text_format("%s (%s)", text_replace(why->about.message, FILES, why->name), why->evidence);
     failure.fix = why->about.fix;
@@ -104,7 +105,7 @@ void failure_report(struct document *document, const struct failure *failure)
             document, "failure",
             table_of(VALUES(named("source", as_text(failure->unit->source)),
                             named("output", as_text(failure->unit->output)),
-                            named("phase", as_text(details_failed_step(failure->unit).phase_name)),
+                            named("phase", as_text(details_failed_phase(failure->unit))),
                             named("exit_status", as_count(failure->unit->exit_status)),
                             named("finding", as_text(failure->id)),
                             named("cause", as_text(failure->id ? failure->cause : NULL)),
@@ -126,9 +127,9 @@ static const char *fix_for(const struct inquiry *inquiry, const struct measureme
     FOR_EACH (unit, failures) {
         const struct explanation *why = finding_explanation(inquiry, *unit);
         if (why)
-            return text_equal(why->about.id, "build-failed")
+            return why->about.id == FINDING_BUILD_FAILED
                        ? text_format("%s: %s", why->about.message, why->about.fix)
-                       : text_format("see %s", why->about.id);
+                       : text_format("see %s", finding_table[why->about.id].name);
     }
     return failures->count ? text_format("the cause is not one that nvcc-trace knows: %s",
                                          next_commands(failures->items[0]))
@@ -144,7 +145,7 @@ static void add_failed_build(struct inquiry *inquiry, const struct measurement_l
     else if (inquiry->build->outcome == BUILD_INTERRUPTED)
         message = "the build was interrupted";
     finding_add(inquiry,
-                (struct finding){.id = "build-failed",
+                (struct finding){.id = FINDING_BUILD_FAILED,
                                  .severity = SEVERITY_ERROR,
                                  .message = message,
                                  .cost = "what it did not build was not checked",

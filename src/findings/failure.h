@@ -11,6 +11,7 @@ struct failure {
     const char *id;          /* of the finding that explains it */
     const char *cause, *fix; /* Without an `id`, they say that it is unknown, and how to go on. */
     bool is_proven;
+    bool needs_installs;     /* Looking for toolkits takes a while, and only some fixes name one. */
     const char *differences; /* from the target's last success */
 };
 

@@ -7,10 +7,67 @@
 
 enum { NAMES_IN_A_LINE = 3, MOST_LINES = 6 };
 
-static bool is_ignored(const struct config *config, const char *id, struct subject subject)
+const struct finding_traits finding_table[FINDING_COUNT] = {
+    [FINDING_NVCC_UNUSABLE] = {.name = "nvcc-unusable"},
+    [FINDING_PATH_SHADOWED] = {.name = "path-shadowed"},
+    [FINDING_ENV_MISMATCH] = {.name = "env-mismatch", .is_conflict = true},
+    [FINDING_HEADER_MISMATCH] = {.name = "header-mismatch", .is_conflict = true},
+    [FINDING_RUNTIME_MISMATCH] = {.name = "runtime-mismatch", .is_conflict = true},
+    [FINDING_TOOL_MISMATCH] = {.name = "tool-mismatch"},
+    [FINDING_MIXED_TOOLKITS] = {.name = "mixed-toolkits", .is_conflict = true},
+    [FINDING_MIXED_HOST_COMPILERS] = {.name = "mixed-host-compilers"},
+    [FINDING_DRIVER_TOO_OLD] = {.name = "driver-too-old"},
+    [FINDING_NO_GPU_CODE] = {.name = "no-gpu-code"},
+    [FINDING_JIT_ONLY] = {.name = "jit-only"},
+    [FINDING_MIXED_DEBUG] = {.name = "mixed-debug"},
+    [FINDING_DEVICE_DEBUG] = {.name = "device-debug"},
+    [FINDING_HOST_UNOPTIMIZED] = {.name = "host-unoptimized"},
+    [FINDING_PTXAS_UNOPTIMIZED] = {.name = "ptxas-unoptimized"},
+    [FINDING_MIXED_NDEBUG] = {.name = "mixed-ndebug"},
+    [FINDING_MIXED_FAST_MATH] = {.name = "mixed-fast-math"},
+    [FINDING_INJECTED_FLAGS] = {.name = "injected-flags"},
+    [FINDING_DUPLICATE_ARCH] = {.name = "duplicate-arch"},
+    [FINDING_REGISTER_CAP] = {.name = "register-cap"},
+    [FINDING_OUT_OF_MEMORY] = {.name = "out-of-memory"},
+    [FINDING_WRONG_PROFILE] = {.name = "wrong-profile"},
+    [FINDING_WRONG_TOOLKIT] = {.name = "wrong-toolkit"},
+    [FINDING_WRONG_ARCHITECTURES] = {.name = "wrong-architectures"},
+    [FINDING_FORBIDDEN_FLAG] = {.name = "forbidden-flag"},
+    [FINDING_REQUIRED_FLAG] = {.name = "required-flag"},
+    [FINDING_TIME_BUDGET] = {.name = "time-budget"},
+    [FINDING_MEMORY_BUDGET] = {.name = "memory-budget"},
+    [FINDING_REGISTER_BUDGET] = {.name = "register-budget"},
+    [FINDING_SPILL_BUDGET] = {.name = "spill-budget"},
+    [FINDING_TIME_REGRESSION] = {.name = "time-regression"},
+    [FINDING_MEMORY_REGRESSION] = {.name = "memory-regression"},
+    [FINDING_SPILL_REGRESSION] = {.name = "spill-regression"},
+    [FINDING_TOTAL_TIME_REGRESSION] = {.name = "total-time-regression"},
+    [FINDING_REGISTER_REGRESSION] = {.name = "register-regression"},
+    [FINDING_SIZE_REGRESSION] = {.name = "size-regression"},
+    [FINDING_SIZE_BUDGET] = {.name = "size-budget"},
+    [FINDING_STACK_BUDGET] = {.name = "stack-budget"},
+    [FINDING_NOT_MEASURED] = {.name = "not-measured"},
+    [FINDING_BUILD_FAILED] = {.name = "build-failed", .leads = true},
+    [FINDING_ARCH_UNSUPPORTED] = {.name = "arch-unsupported", .needs_installs = true},
+    [FINDING_HOST_COMPILER_UNSUPPORTED] = {.name = "host-compiler-unsupported",
+                                           .needs_installs = true},
+    [FINDING_LIBC_UNSUPPORTED] = {.name = "libc-unsupported", .needs_installs = true},
+    [FINDING_DISK_FULL] = {.name = "disk-full"},
+    [FINDING_BINARY_TOO_LARGE] = {.name = "binary-too-large"},
+    [FINDING_STALE_TOOLKIT] = {.name = "stale-toolkit"},
+    [FINDING_STUB_DRIVER] = {.name = "stub-driver"},
+    [FINDING_LINK_ARCH_MISMATCH] = {.name = "link-arch-mismatch"},
+    [FINDING_MIXED_ABI] = {.name = "mixed-abi"},
+    [FINDING_CACHE_BYPASSED] = {.name = "cache-bypassed"},
+    [FINDING_STALE_RECORD] = {.name = "stale-record"},
+    [FINDING_NOTHING_RECORDED] = {.name = "nothing-recorded"},
+};
+const struct names finding_names = NAMES_OF(finding_table, UNKNOWN);
+
+static bool is_ignored(const struct config *config, enum finding_id id, struct subject subject)
 {
     FOR_EACH (rule, &config->ignore)
-        if ((!rule->id || text_equal(rule->id, id)) &&
+        if ((!rule->id || text_equal(rule->id, finding_table[id].name)) &&
             (!rule->path || path_matches(subject.source, rule->path) ||
              path_matches(subject.output, rule->path)))
             return true;
@@ -20,8 +77,7 @@ static bool is_ignored(const struct config *config, const char *id, struct subje
 static struct finding *find_or_create(struct inquiry *inquiry, struct finding about)
 {
     FOR_EACH (finding, &inquiry->findings) {
-        if (!text_equal(finding->id, about.id) ||
-            (about.cause && !text_equal(finding->cause, about.cause)))
+        if (finding->id != about.id || (about.cause && !text_equal(finding->cause, about.cause)))
             continue;
         if (about.severity > finding->severity) {
             finding->severity = about.severity;
@@ -67,7 +123,7 @@ void finding_add(struct inquiry *inquiry, struct finding about, struct subject s
 {
     enum { FILE_PATH, OUTPUT_PATH, TEXT, FIRST_LINE };
     const char *path = subject.source ? subject.source : subject.output;
-    const char *name = subject.name ? subject.name : path ? path_shown(path) : NULL;
+    const char *name = subject.name || !path ? subject.name : path_shown(path);
     finding_explain(inquiry, about, name, text);
     if (is_ignored(inquiry->config, about.id, subject))
         return;
@@ -116,7 +172,7 @@ const char *finding_blame(const struct recorded_flag *flag, const char *otherwis
                : text_format("%s came from %s", flag->spelling, path_shown(flag->origin));
 }
 
-struct finding finding_breach(const char *id, const char *origin, const char *message)
+struct finding finding_breach(enum finding_id id, const char *origin, const char *message)
 {
     return (struct finding){.id = id,
                             .cause = message,

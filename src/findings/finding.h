@@ -8,13 +8,79 @@
 #include "model/details.h"
 #include "model/scope.h"
 
-enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+/* docs/findings.md describes each. The config cannot ignore the last. */
+enum finding_id {
+    FINDING_NVCC_UNUSABLE,
+    FINDING_PATH_SHADOWED,
+    FINDING_ENV_MISMATCH,
+    FINDING_HEADER_MISMATCH,
+    FINDING_RUNTIME_MISMATCH,
+    FINDING_TOOL_MISMATCH,
+    FINDING_MIXED_TOOLKITS,
+    FINDING_MIXED_HOST_COMPILERS,
+    FINDING_DRIVER_TOO_OLD,
+    FINDING_NO_GPU_CODE,
+    FINDING_JIT_ONLY,
+    FINDING_MIXED_DEBUG,
+    FINDING_DEVICE_DEBUG,
+    FINDING_HOST_UNOPTIMIZED,
+    FINDING_PTXAS_UNOPTIMIZED,
+    FINDING_MIXED_NDEBUG,
+    FINDING_MIXED_FAST_MATH,
+    FINDING_INJECTED_FLAGS,
+    FINDING_DUPLICATE_ARCH,
+    FINDING_REGISTER_CAP,
+    FINDING_OUT_OF_MEMORY,
+    FINDING_WRONG_PROFILE,
+    FINDING_WRONG_TOOLKIT,
+    FINDING_WRONG_ARCHITECTURES,
+    FINDING_FORBIDDEN_FLAG,
+    FINDING_REQUIRED_FLAG,
+    FINDING_TIME_BUDGET,
+    FINDING_MEMORY_BUDGET,
+    FINDING_REGISTER_BUDGET,
+    FINDING_SPILL_BUDGET,
+    FINDING_TIME_REGRESSION,
+    FINDING_MEMORY_REGRESSION,
+    FINDING_SPILL_REGRESSION,
+    FINDING_TOTAL_TIME_REGRESSION,
+    FINDING_REGISTER_REGRESSION,
+    FINDING_SIZE_REGRESSION,
+    FINDING_SIZE_BUDGET,
+    FINDING_STACK_BUDGET,
+    FINDING_NOT_MEASURED,
+    FINDING_BUILD_FAILED,
+    FINDING_ARCH_UNSUPPORTED,
+    FINDING_HOST_COMPILER_UNSUPPORTED,
+    FINDING_LIBC_UNSUPPORTED,
+    FINDING_DISK_FULL,
+    FINDING_BINARY_TOO_LARGE,
+    FINDING_STALE_TOOLKIT,
+    FINDING_STUB_DRIVER,
+    FINDING_LINK_ARCH_MISMATCH,
+    FINDING_MIXED_ABI,
+    FINDING_CACHE_BYPASSED,
+    FINDING_STALE_RECORD,
+    FINDING_NOTHING_RECORDED,
+    FINDING_COUNT
+};
+
+struct finding_traits {
+    const char *name;
+    bool leads;          /* It comes before all others. */
+    bool is_conflict;    /* between two toolkits, which a hidden nvcc may explain */
+    bool needs_installs; /* Its fix can name one of this machine's toolkits. */
+};
+
+extern const struct finding_traits finding_table[FINDING_COUNT];
+extern const struct names finding_names;
 
 /* Stands in a message for the number of its files: "2 files". No flag or path holds this byte. */
 #define FILES "\001"
 
 struct finding {
-    const char *id, *cause;
+    enum finding_id id;
+    const char *cause;
     enum severity severity;
     const char *message;
     const char *cost, *fix;
@@ -34,6 +100,10 @@ struct evidence {
     struct strings names;
 };
 
+struct finding_list {
+    LIST_OF(struct finding);
+};
+
 struct inquiry {
     struct scope *scope;                /* NULL if there are no records */
     const struct recorded_build *build; /* whose outcome is judged; may be NULL */
@@ -41,9 +111,7 @@ struct inquiry {
     const struct survey *survey;         /* NULL unless this machine is to be judged */
     const struct install_list *installs; /* NULL unless a fix may name this machine's tools */
     struct hash_map explanations;        /* from the id of a failed call */
-    struct {
-        LIST_OF(struct finding);
-    } findings;
+    struct finding_list findings;
 };
 
 /* A file that a finding is about. Each part may be NULL. */
@@ -111,11 +179,11 @@ void find_causes_of_failure(struct inquiry *inquiry);
 void find_failed_build(struct inquiry *inquiry);
 
 /* A finding for a rule of the config, which stands at `origin`. */
-struct finding finding_breach(const char *id, const char *origin, const char *message);
+struct finding finding_breach(enum finding_id id, const char *origin, const char *message);
 
 /* The budget that sets this kind of limit for a file, or NULL. `id` gets that of its finding. */
 const struct budget *finding_budget_for(const struct config *config, enum budget_kind kind,
-                                        struct subject subject, const char **id);
+                                        struct subject subject, enum finding_id *id);
 
 /* The figure is that of docs/validate.md. */
 #define FINDING_DEBUG_COST "-G made the reference kernels 4.4 to 287 times slower on an H100"

@@ -63,7 +63,7 @@ static void find_device_debug(struct inquiry *inquiry, struct subject subject,
     finding_add(
         inquiry,
         (struct finding){
-            .id = "device-debug",
+            .id = FINDING_DEVICE_DEBUG,
             .cause = removal(flag),
             .severity =
                 is_meant_for_debugging(inquiry, unit->settings) ? SEVERITY_NOTE : SEVERITY_ERROR,
@@ -78,7 +78,7 @@ static void find_device_debug(struct inquiry *inquiry, struct subject subject,
 static bool lacks_host_optimisation(const struct inquiry *inquiry, const struct measurement *unit)
 {
     const struct settings *settings = unit ? unit->settings : NULL;
-    return unit && unit->source && text_equal(settings->driver, "nvcc") &&
+    return unit && unit->source && settings->driver == DRIVER_NVCC &&
            text_equal(settings->effective.host_opt, "0") && settings->effective.device_debug <= 0 &&
            !is_meant_for_debugging(inquiry, settings) &&
            (sign_of_release(inquiry, settings) || !settings->effective.host_debug) &&
@@ -99,7 +99,7 @@ static void find_host_unoptimized(struct inquiry *inquiry)
         finding_add(
             inquiry,
             (struct finding){
-                .id = "host-unoptimized",
+                .id = FINDING_HOST_UNOPTIMIZED,
                 .severity = is_for_release && code_bytes >= MUCH_HOST_CODE ? SEVERITY_WARNING
                                                                            : SEVERITY_NOTE,
                 .message = "the host code of " FILES " is not optimised",
@@ -128,7 +128,7 @@ static void find_ptxas_unoptimized(struct inquiry *inquiry, struct subject subje
     finding_add(
         inquiry,
         (struct finding){
-            .id = "ptxas-unoptimized",
+            .id = FINDING_PTXAS_UNOPTIMIZED,
             .cause = removal(flag),
             .severity = text_equal(flags->ptxas_opt, "1") && !text_differs(flags->fast_compile, "0")
                             ? SEVERITY_NOTE
@@ -167,7 +167,7 @@ static void find_injected_flags(struct inquiry *inquiry, struct subject subject,
         finding_add(
             inquiry,
             (struct finding){
-                .id = "injected-flags",
+                .id = FINDING_INJECTED_FLAGS,
                 .cause = origin,
                 .severity = SEVERITY_NOTE,
                 .message = text_format("%s added flags to " FILES, origin),
@@ -199,7 +199,7 @@ static void find_duplicate_arch(struct inquiry *inquiry, struct subject subject,
             finding_add(
                 inquiry,
                 (struct finding){
-                    .id = "duplicate-arch",
+                    .id = FINDING_DUPLICATE_ARCH,
                     .severity = SEVERITY_WARNING,
                     .message = "code for one architecture is built more than once in " FILES,
                     .cost = "compile time and binary size for a copy that is never loaded",

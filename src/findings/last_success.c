@@ -31,12 +31,6 @@ static struct strings flags_of(const struct measurement *unit, bool of_archs)
     return spellings;
 }
 
-static const char *version_of(const struct measurement *unit, const char *role)
-{
-    const struct component *part = settings_component(unit->settings, role);
-    return part ? part->version : NULL;
-}
-
 static void add_tools(struct strings *differences, const struct measurement *before,
                       const struct measurement *after)
 {
@@ -48,9 +42,11 @@ static void add_tools(struct strings *differences, const struct measurement *bef
     if (toolkit)
         return;
     add(differences, "CUDA headers",
-        text_transition(version_of(before, "headers"), version_of(after, "headers")));
+        text_transition(component_version(&before->settings->components, TOOL_HEADERS),
+                        component_version(&after->settings->components, TOOL_HEADERS)));
     add(differences, "CUDA runtime",
-        text_transition(version_of(before, "cudart"), version_of(after, "cudart")));
+        text_transition(component_version(&before->settings->components, TOOL_CUDART),
+                        component_version(&after->settings->components, TOOL_CUDART)));
 }
 
 static void add_headers(struct strings *differences, const struct measurement *unit,
@@ -119,7 +115,7 @@ const char *last_success_differences(const struct measurement *unit)
     add_headers(&differences, unit, "gone");
     /* A link that fails early has not looked for its libraries yet. */
     bool has_all_inputs =
-        !unit->source && (!unit->exit_status || details_failed_step(unit).phase == PHASE_LINK);
+        !unit->source && (!unit->exit_status || details_failed_in(unit, PHASE_LINK));
     if (has_all_inputs && before->format == unit->format)
         add(&differences, "libraries", list_change(libraries_of(before), libraries_of(unit)));
     if (!unit->source)

@@ -12,7 +12,7 @@ static void add_stub(struct inquiry *inquiry, struct subject subject, const char
     finding_add(
         inquiry,
         (struct finding){
-            .id = "stub-driver",
+            .id = FINDING_STUB_DRIVER,
             .cause = is_in_binary ? "binary" : "environment",
             .severity = is_in_binary ? SEVERITY_ERROR : SEVERITY_WARNING,
             .message = "programs load the toolkit's stub in place of the driver",
@@ -44,7 +44,7 @@ static void compare_with_linked(struct inquiry *inquiry, struct subject subject,
             finding_add(
                 inquiry,
                 (struct finding){
-                    .id = "runtime-mismatch",
+                    .id = FINDING_RUNTIME_MISMATCH,
                     .cause = text_format("loads %s", path_folder(loaded->subject)),
                     .severity = order < 0 ? SEVERITY_WARNING : SEVERITY_NOTE,
                     .message = text_format(FILES " will load %s CUDA libraries than the link took",
@@ -74,7 +74,8 @@ static struct clue_list loads_of(const struct inquiry *inquiry, const struct mea
 static void judge_link(struct inquiry *inquiry, struct subject subject,
                        const struct measurement *link)
 {
-    if (link->source || !text_among(link->settings->kind, "link compile-link"))
+    enum call_kind kind = link->settings->kind;
+    if (link->source || (kind != KIND_LINK && kind != KIND_COMPILE_LINK))
         return;
     struct clue_list clues = loads_of(inquiry, link);
     FOR_EACH (clue, &clues)

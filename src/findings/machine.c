@@ -25,7 +25,7 @@ static void add_env_mismatch(struct inquiry *inquiry, const char *variable, cons
     finding_add(
         inquiry,
         (struct finding){
-            .id = "env-mismatch",
+            .id = FINDING_ENV_MISMATCH,
             .severity = SEVERITY_WARNING,
             .message =
                 text_format("the environment points at another toolkit than the nvcc in use, %s %s",
@@ -84,7 +84,7 @@ static void find_env_mismatch(struct inquiry *inquiry)
 static bool has_conflict(const struct inquiry *inquiry)
 {
     FOR_EACH (finding, &inquiry->findings)
-        if (text_among(finding->id, "env-mismatch header-mismatch runtime-mismatch mixed-toolkits"))
+        if (finding_table[finding->id].is_conflict)
             return true;
     return false;
 }
@@ -102,7 +102,7 @@ static void find_path_shadowed(struct inquiry *inquiry)
             finding_add(
                 inquiry,
                 (struct finding){
-                    .id = "path-shadowed",
+                    .id = FINDING_PATH_SHADOWED,
                     .severity = severity,
                     .message = text_format("nvcc %s on PATH hides another version", first->version),
                     .cost = "a build gets the first, whichever was installed or meant last",
@@ -119,7 +119,7 @@ static void find_unusable_nvcc(struct inquiry *inquiry)
     const struct install *used = survey->nvcc ? survey->installs.items : NULL;
     if (used && used->version && !used->is_broken)
         return;
-    struct finding about = {.id = "nvcc-unusable",
+    struct finding about = {.id = FINDING_NVCC_UNUSABLE,
                             .severity = SEVERITY_ERROR,
                             .message = "there is no working nvcc",
                             .cost = "every CUDA compile fails",
@@ -143,7 +143,7 @@ static void find_unusable_nvcc(struct inquiry *inquiry)
 static bool has_code(const struct strings *archs, const char *kinds, int gpu_arch)
 {
     FOR_EACH (code, archs)
-        if (text_among(*code, kinds) && driver_code_fits(*code, gpu_arch))
+        if (text_among(*code, kinds) && gpu_code_fits(*code, gpu_arch))
             return true;
     return false;
 }
@@ -155,7 +155,7 @@ static void add_driver_too_old(struct inquiry *inquiry, struct subject subject, 
     finding_add(
         inquiry,
         (struct finding){
-            .id = "driver-too-old",
+            .id = FINDING_DRIVER_TOO_OLD,
             .severity = SEVERITY_ERROR,
             .message = text_format("the driver supports CUDA %s, too old for code from CUDA %s",
                                    driver, toolkit),
@@ -164,7 +164,7 @@ static void add_driver_too_old(struct inquiry *inquiry, struct subject subject, 
         subject, detail);
 }
 
-static bool is_major_ahead(const char *toolkit, const struct driver *driver)
+static bool is_major_ahead(const char *toolkit, const struct gpu_driver *driver)
 {
     return toolkit && driver->cuda_version &&
            strtol(toolkit, NULL, 10) > strtol(driver->cuda_version, NULL, 10);
@@ -175,7 +175,7 @@ static const char *how_to_build_for(const struct inquiry *inquiry, const struct 
 {
     /* Asking takes milliseconds, and a build has thousands of files. */
     static struct hash_map fixes;
-    const struct component *nvcc = settings_component(settings, "nvcc");
+    const struct component *nvcc = settings_component(settings, TOOL_NVCC);
     const char *arch = text_format("sm_%d", gpu->arch);
     uint64_t key = hash_text(gpu->arch, nvcc ? nvcc->path : NULL);
     if (hash_map_find(&fixes, key))
@@ -210,7 +210,7 @@ static void judge_for_gpu(struct inquiry *inquiry, struct subject subject,
     const char *fix = how_to_build_for(inquiry, settings, gpu);
     if (!has_code(&archs, "compute_*", gpu->arch))
         finding_add(inquiry,
-                    (struct finding){.id = "no-gpu-code",
+                    (struct finding){.id = FINDING_NO_GPU_CODE,
                                      .severity = SEVERITY_ERROR,
                                      .message = "no code that this machine's GPU can run in " FILES,
                                      .cost = "launches fail with \"no kernel image is available\"",
@@ -224,7 +224,7 @@ static void judge_for_gpu(struct inquiry *inquiry, struct subject subject,
         finding_add(
             inquiry,
             (struct finding){
-                .id = "jit-only",
+                .id = FINDING_JIT_ONLY,
                 .severity = SEVERITY_NOTE,
                 .message = "only PTX for this machine's GPU in " FILES,
                 .cost =
@@ -236,7 +236,7 @@ static void judge_for_gpu(struct inquiry *inquiry, struct subject subject,
 static void find_code_trouble(struct inquiry *inquiry, struct subject subject,
                               const struct measurement *unit)
 {
-    const struct driver *driver = &inquiry->survey->driver;
+    const struct gpu_driver *driver = &inquiry->survey->driver;
     const char *toolkit = unit->settings->toolkit_version;
     if (!measurement_is_cuda(unit) || !unit->settings->archs || measurement_is_lone_code(unit))
         return;

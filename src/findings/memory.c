@@ -31,7 +31,7 @@ static void find_out_of_memory(struct inquiry *inquiry, struct subject subject,
     FOR_EACH (step, &steps)
         if (step->exit_status == KILLED_STATUS && (step->unit < 0 || step->unit == unit->n))
             finding_add(inquiry,
-                        (struct finding){.id = "out-of-memory",
+                        (struct finding){.id = FINDING_OUT_OF_MEMORY,
                                          .severity = SEVERITY_ERROR,
                                          .message = "a step was killed in " FILES
                                                     ", as the kernel does when memory runs out",
@@ -41,7 +41,7 @@ static void find_out_of_memory(struct inquiry *inquiry, struct subject subject,
                                          .explains = unit},
                         subject,
                         text_format("%s%s%s got SIGKILL at a peak of %s, on a machine with %s; %s",
-                                    step->phase_name, step->arch ? " for " : "",
+                                    phase_name(step->phase), step->arch ? " for " : "",
                                     step->arch ? step->arch : "",
                                     quantity_bytes((double)step->usage.peak_rss_bytes),
                                     quantity_bytes((double)unit->build->memory_bytes),

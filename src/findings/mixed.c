@@ -50,7 +50,7 @@ static void add_debug(struct inquiry *inquiry, const struct binary *binary,
                        : NULL;
     finding_add(inquiry,
                 (struct finding){
-                    .id = "mixed-debug",
+                    .id = FINDING_MIXED_DEBUG,
                     .cause = on_device ? "device" : "host",
                     .severity = severity,
                     .message = text_format("debug %s code in " FILES ", among optimised ones",
@@ -92,13 +92,14 @@ static void find_debug_host(struct inquiry *inquiry, const struct binary *binary
 }
 
 static const struct switch_rule {
-    const char *id, *effect, *flag, *cost;
+    enum finding_id id;
+    const char *effect, *flag, *cost;
     size_t field; /* of struct effective_flags */
 } switch_rules[] = {
-    {"mixed-ndebug", "ndebug", "NDEBUG",
+    {FINDING_MIXED_NDEBUG, "ndebug", "NDEBUG",
      "asserts stay in some files, and shared inline code and classes can differ between them",
      offsetof(struct effective_flags, ndebug)},
-    {"mixed-fast-math", "fast_math", "-use_fast_math",
+    {FINDING_MIXED_FAST_MATH, "fast_math", "-use_fast_math",
      "the same device function gives different results in different files",
      offsetof(struct effective_flags, fast_math)},
 };

@@ -16,7 +16,7 @@ static void check_profile(struct inquiry *inquiry, struct subject subject,
         (wants_release && !text_among(flags->host_opt, "0 g")))
         return;
     finding_add(inquiry,
-                finding_breach("wrong-profile", profile->origin,
+                finding_breach(FINDING_WRONG_PROFILE, profile->origin,
                                text_format(FILES " not built for %s", profile->value)),
                 subject,
                 wants_release ? text_format("host code is built with -O%s%s", flags->host_opt,
@@ -31,7 +31,7 @@ static void check_toolkit(struct inquiry *inquiry, struct subject subject,
     const char *used = unit->settings->toolkit_version, *rest = text_after(used, wanted->value);
     if (used && !(rest && (!*rest || *rest == '.')))
         finding_add(inquiry,
-                    finding_breach("wrong-toolkit", wanted->origin,
+                    finding_breach(FINDING_WRONG_TOOLKIT, wanted->origin,
                                    text_format(FILES " not built with CUDA %s", wanted->value)),
                     subject, text_format("built with CUDA %s", used));
 }
@@ -70,7 +70,7 @@ static void check_architectures(struct inquiry *inquiry, struct subject subject,
         strings_add(&parts, text_format("also holds %s", strings_join(&extra, ", ")));
     if (parts.count)
         finding_add(inquiry,
-                    finding_breach("wrong-architectures", wanted->origin,
+                    finding_breach(FINDING_WRONG_ARCHITECTURES, wanted->origin,
                                    text_format(FILES " not built for exactly %s",
                                                strings_join(&wanted->values, ", "))),
                     subject, strings_join(&parts, "; "));
@@ -100,14 +100,14 @@ static void check_flags(struct inquiry *inquiry, const struct measurement *unit)
     FOR_EACH (rule, &forbidden->values)
         if (find_flag(unit, *rule))
             finding_add(inquiry,
-                        finding_breach("forbidden-flag", forbidden->origin,
+                        finding_breach(FINDING_FORBIDDEN_FLAG, forbidden->origin,
                                        text_format(FILES " built with the forbidden %s",
                                                    history_shown(history, *rule))),
                         finding_subject(unit), finding_blame(find_flag(unit, *rule), NULL));
     FOR_EACH (rule, &required->values)
         if (measurement_is_cuda(unit) && !find_flag(unit, *rule))
             finding_add(inquiry,
-                        finding_breach("required-flag", required->origin,
+                        finding_breach(FINDING_REQUIRED_FLAG, required->origin,
                                        text_format(FILES " built without the required %s",
                                                    history_shown(history, *rule))),
                         finding_subject(unit), text_format("no %s", history_shown(history, *rule)));
@@ -123,7 +123,7 @@ void find_policy_breaches(struct inquiry *inquiry)
     if (config->architectures.values.count)
         finding_judge_made(inquiry, check_architectures);
     FOR_EACH (target, &inquiry->scope->targets)
-        if (target->latest->source && (text_equal(target->latest->settings->driver, "nvcc") ||
+        if (target->latest->source && (target->latest->settings->driver == DRIVER_NVCC ||
                                        measurement_is_cuda(target->latest)))
             check_flags(inquiry, target->latest);
 }

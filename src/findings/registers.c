@@ -68,7 +68,7 @@ static void add_register_cap(struct inquiry *inquiry, const struct built_kernel 
     bool in_source = kernel->max_threads >= 0 || !built->unit->settings->effective.maxrregcount;
     finding_add(inquiry,
                 (struct finding){
-                    .id = "register-cap",
+                    .id = FINDING_REGISTER_CAP,
                     .cause = in_source ? "source" : flag,
                     .severity = is_harmed(kernel, in_source) ? SEVERITY_WARNING : SEVERITY_NOTE,
                     .message = text_format("%s kernels in " FILES " spill registers",

@@ -8,7 +8,7 @@ static struct finding about_stale(const char *used, const char *shell, const cha
                                   bool is_unmeant)
 {
     return (struct finding){
-        .id = "stale-toolkit",
+        .id = FINDING_STALE_TOOLKIT,
         .cause = text_format("%s %s", used, cache ? cache : ""),
         .severity = is_unmeant ? SEVERITY_WARNING : SEVERITY_NOTE,
         .message =
@@ -37,7 +37,7 @@ static void find_stale_toolkit(struct inquiry *inquiry, struct subject subject,
     const struct clue *shell = clue_find(clues, CLUE_SHELL_NVCC),
                       *pinned = clue_find(clues, CLUE_PINNED),
                       *home = clue_find(clues, CLUE_HOME_AGREES);
-    const struct component *nvcc = settings_component(unit->settings, "nvcc");
+    const struct component *nvcc = settings_component(unit->settings, TOOL_NVCC);
     if (!shell || !nvcc || is_asked_for(unit->build, nvcc->path) || (!pinned && !unit->build->argv))
         return;
     finding_add(inquiry,
@@ -78,7 +78,7 @@ static void find_bypassed_cache(struct inquiry *inquiry, struct subject subject,
     finding_add(
         inquiry,
         (struct finding){
-            .id = "cache-bypassed",
+            .id = FINDING_CACHE_BYPASSED,
             .severity = SEVERITY_NOTE,
             .message = text_format("%s can never hit for " FILES, name),
             .cost = "every CUDA compile runs in full, and fills the cache with entries that "

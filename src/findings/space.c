@@ -13,7 +13,7 @@ static void find_full_disk(struct inquiry *inquiry, struct subject subject,
     finding_add(
         inquiry,
         (struct finding){
-            .id = "disk-full",
+            .id = FINDING_DISK_FULL,
             .cause = clue->subject,
             .severity = SEVERITY_ERROR,
             .message =
@@ -52,7 +52,7 @@ static void find_large_binary(struct inquiry *inquiry, struct subject subject,
     finding_add(
         inquiry,
         (struct finding){
-            .id = "binary-too-large",
+            .id = FINDING_BINARY_TOO_LARGE,
             .cause = unit->output,
             .severity = SEVERITY_ERROR,
             .message =

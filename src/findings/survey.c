@@ -53,7 +53,7 @@ struct survey survey_take(const char *nvcc, const char *reason, bool (*skip)(con
     struct survey survey = {.installs = survey_toolkits(nvcc, reason, skip),
                             .nvcc = nvcc,
                             .reason = reason,
-                            .driver = driver_find()};
+                            .driver = gpu_find_driver()};
     if (!nvcc || !survey.installs.count)
         return survey;
     look_at_host(&survey);
@@ -104,7 +104,7 @@ static void lead(struct document *document, const struct survey *survey,
                       others.count ? ", but " : "", strings_join(&others, ", "));
 }
 
-static void report_driver(struct document *document, const struct driver *driver)
+static void report_driver(struct document *document, const struct gpu_driver *driver)
 {
     struct table *about = table_new("cuda_version problem"), *gpus = table_new("name arch");
     table_add(about, VALUES(as_text(driver->cuda_version), as_text(driver->problem)));

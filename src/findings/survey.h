@@ -3,7 +3,7 @@
 
 #include "base/document.h"
 #include "cuda/cmake_cache.h"
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "cuda/installs.h"
 #include "cuda/support.h"
 
@@ -17,7 +17,7 @@ struct survey {
     struct install_list installs; /* the first is the one in use, if `nvcc` is set */
     const char *nvcc;             /* the one that a call would run, or NULL */
     const char *reason;           /* what chose it, or why there is none */
-    struct driver driver;
+    struct gpu_driver driver;
     struct {
         const char *path, *version, *newest; /* The last is the newest that nvcc takes. */
     } host;

@@ -15,14 +15,14 @@ static bool is_other_release(const char *a, const char *b)
 static void find_header_mismatch(struct inquiry *inquiry, struct subject subject,
                                  const struct measurement *unit)
 {
-    const struct component *headers = settings_component(unit->settings, "headers");
+    const struct component *headers = settings_component(unit->settings, TOOL_HEADERS);
     const char *toolkit = unit->settings->toolkit_version;
     if (!unit->source || !headers || !is_other_release(headers->version, toolkit))
         return;
     finding_add(
         inquiry,
         (struct finding){
-            .id = "header-mismatch",
+            .id = FINDING_HEADER_MISMATCH,
             .cause = headers->path,
             .severity = SEVERITY_ERROR,
             .message = text_format("nvcc %s compiled " FILES " with the headers of CUDA %s",
@@ -42,25 +42,24 @@ static void find_header_mismatch(struct inquiry *inquiry, struct subject subject
 static void find_tool_mismatch(struct inquiry *inquiry, struct subject subject,
                                const struct measurement *unit)
 {
-    const struct component *nvcc = settings_component(unit->settings, "nvcc");
+    const struct component *nvcc = settings_component(unit->settings, TOOL_NVCC);
     const char *toolkit = unit->settings->toolkit_version;
     FOR_EACH (tool, &unit->settings->components) {
-        if (!nvcc || !is_other_release(tool->version, toolkit) ||
-            !text_among(tool->role, "cicc ptxas nvlink"))
+        if (!nvcc || !is_other_release(tool->version, toolkit) || !component_is_device_tool(tool))
             continue;
         const char *root = path_folder(path_folder(nvcc->path));
         /* Projects swap in a newer ptxas for its better code. It reads all older PTX. */
-        bool is_deliberate = text_equal(tool->role, "ptxas") && !unit->exit_status &&
+        bool is_deliberate = tool->role == TOOL_PTXAS && !unit->exit_status &&
                              toolkit_compare_versions(tool->version, toolkit) > 0 &&
                              strtol(tool->version, NULL, 10) == strtol(toolkit, NULL, 10);
         finding_add(
             inquiry,
             (struct finding){
-                .id = "tool-mismatch",
+                .id = FINDING_TOOL_MISMATCH,
                 .cause = root,
                 .severity = is_deliberate ? SEVERITY_NOTE : SEVERITY_ERROR,
                 .message = text_format("nvcc %s ran the %s of another release, for " FILES, toolkit,
-                                       tool->role),
+                                       names_at(&tool_role_names, tool->role)),
                 .cost = is_deliberate
                             ? "none if it is meant: the machine code is that ptxas's, whatever "
                               "--version says"
@@ -69,8 +68,8 @@ static void find_tool_mismatch(struct inquiry *inquiry, struct subject subject,
                 .fix = text_format("install all parts of the toolkit at %s from one release", root),
                 .explains = unit},
             subject,
-            text_format("nvcc %s ran %s %s, at %s", toolkit, tool->role, tool->version,
-                        tool->path));
+            text_format("nvcc %s ran %s %s, at %s", toolkit, names_at(&tool_role_names, tool->role),
+                        tool->version, tool->path));
     }
 }
 
@@ -91,7 +90,7 @@ static void find_runtime_mismatch(struct inquiry *inquiry, const struct binary *
                                   const char *expected)
 {
     const struct component *runtime =
-        binary->link ? settings_component(binary->link->settings, "cudart") : NULL;
+        binary->link ? settings_component(binary->link->settings, TOOL_CUDART) : NULL;
     if (!runtime || !is_other_release(runtime->version, expected))
         return;
     const char *origin = runtime->origin;
@@ -100,7 +99,7 @@ static void find_runtime_mismatch(struct inquiry *inquiry, const struct binary *
     finding_add(
         inquiry,
         (struct finding){
-            .id = "runtime-mismatch",
+            .id = FINDING_RUNTIME_MISMATCH,
             .cause = runtime->path,
             .severity = breaks ? SEVERITY_ERROR : SEVERITY_WARNING,
             .message =
@@ -138,7 +137,7 @@ static void find_mixed_toolkits(struct inquiry *inquiry, const struct binary *bi
         finding_add(
             inquiry,
             (struct finding){
-                .id = "mixed-toolkits",
+                .id = FINDING_MIXED_TOOLKITS,
                 .cause = intended,
                 .severity = has_failed ? SEVERITY_ERROR : SEVERITY_WARNING,
                 .message = text_format(FILES " built with another toolkit than CUDA %s", intended),
@@ -196,11 +195,11 @@ static void find_mixed_host_compilers(struct inquiry *inquiry, const struct bina
     FOR_EACH (member, &binary->members) {
         if (!usual || !host_major(*member) || host_major(*member) == host_major(usual))
             continue;
-        const struct component *host = settings_component((*member)->settings, "host");
+        const struct component *host = settings_component((*member)->settings, TOOL_HOST);
         finding_add(
             inquiry,
             (struct finding){
-                .id = "mixed-host-compilers",
+                .id = FINDING_MIXED_HOST_COMPILERS,
                 .severity = text_equal((*member)->language, "c") ? SEVERITY_NOTE : SEVERITY_WARNING,
                 .message = text_format(FILES " built with another host compiler than %s",
                                        usual->settings->host_compiler),

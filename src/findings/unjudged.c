@@ -11,8 +11,8 @@ struct knowledge {
     const char *reason;
 };
 
-static void add(struct inquiry *inquiry, const char *id, const char *origin, struct subject subject,
-                const char *reason)
+static void add(struct inquiry *inquiry, enum finding_id id, const char *origin,
+                struct subject subject, const char *reason)
 {
     finding_add(inquiry,
                 (struct finding){.id = id,
@@ -31,17 +31,18 @@ static void check_rules(struct inquiry *inquiry, struct subject subject, struct 
 {
     const struct config *config = inquiry->config;
     if (config->profile.value)
-        add(inquiry, "wrong-profile", config->profile.origin, subject, known.reason);
+        add(inquiry, FINDING_WRONG_PROFILE, config->profile.origin, subject, known.reason);
     if (config->toolkit.value && !known.has_toolkit)
-        add(inquiry, "wrong-toolkit", config->toolkit.origin, subject, known.reason);
+        add(inquiry, FINDING_WRONG_TOOLKIT, config->toolkit.origin, subject, known.reason);
     if (config->architectures.values.count && !known.has_archs)
-        add(inquiry, "wrong-architectures", config->architectures.origin, subject, known.reason);
+        add(inquiry, FINDING_WRONG_ARCHITECTURES, config->architectures.origin, subject,
+            known.reason);
     if (config->forbidden_flags.values.count && !known.has_command_line)
-        add(inquiry, "forbidden-flag", config->forbidden_flags.origin, subject, known.reason);
+        add(inquiry, FINDING_FORBIDDEN_FLAG, config->forbidden_flags.origin, subject, known.reason);
     if (config->required_flags.values.count && !known.has_command_line)
-        add(inquiry, "required-flag", config->required_flags.origin, subject, known.reason);
+        add(inquiry, FINDING_REQUIRED_FLAG, config->required_flags.origin, subject, known.reason);
     for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
-        const char *id;
+        enum finding_id id;
         const struct budget *budget = finding_budget_for(config, kind, subject, &id);
         bool is_known =
             kind != BUDGET_MEMORY && (kind < BUDGET_REGISTERS ? known.has_time : known.has_kernels);
@@ -56,7 +57,7 @@ static void find_outdated(struct inquiry *inquiry)
         if (target->is_outdated)
             finding_add(inquiry,
                         (struct finding){
-                            .id = "stale-record",
+                            .id = FINDING_STALE_RECORD,
                             .severity = SEVERITY_ERROR,
                             .message = "the record of " FILES " is out of date",
                             .cost = "what is on disk now was not checked, and may have any flags",

@@ -46,7 +46,7 @@ static void add_missing_arch(struct inquiry *inquiry, struct subject subject,
     finding_add(
         inquiry,
         (struct finding){
-            .id = "arch-unsupported",
+            .id = FINDING_ARCH_UNSUPPORTED,
             .cause = text_format("%s %s", toolkit, arch),
             .severity = SEVERITY_ERROR,
             .message = text_format("%s has no %s", toolkit, arch),
@@ -67,7 +67,7 @@ static struct finding about_host(const struct inquiry *inquiry, const char *vers
                                  const char *host, const char *newest)
 {
     return (struct finding){
-        .id = "host-compiler-unsupported",
+        .id = FINDING_HOST_COMPILER_UNSUPPORTED,
         .cause = text_format("%s %s", toolkit_name(version), host),
         .message = text_format("%s does not support %s; the newest that it takes is %s",
                                toolkit_name(version), host, newest),
@@ -89,8 +89,8 @@ static bool has_built_with_same_tools(const struct measurement *unit)
 static void add_new_host(struct inquiry *inquiry, struct subject subject,
                          const struct measurement *unit, const struct clue *clue)
 {
-    const struct component *host = settings_component(unit->settings, "host");
-    bool is_refused = unit->exit_status && details_failed_step(unit).phase == PHASE_PREPROCESS &&
+    const struct component *host = settings_component(unit->settings, TOOL_HOST);
+    bool is_refused = unit->exit_status && details_failed_in(unit, PHASE_PREPROCESS) &&
                       !details_flag_named(unit, "-allow-unsupported-compiler"),
          harms = is_refused || !has_built_with_same_tools(unit);
     struct finding about =
@@ -107,7 +107,7 @@ static struct finding about_libc(const struct inquiry *inquiry, const char *vers
                                  const char *libc)
 {
     return (struct finding){
-        .id = "libc-unsupported",
+        .id = FINDING_LIBC_UNSUPPORTED,
         .cause = toolkit_name(version),
         .message = text_format("the headers of %s clash with those of %s", toolkit_name(version),
                                libc ? libc : "the C library"),

@@ -2,10 +2,10 @@
 
 #include "base/arena.h"
 #include "base/json.h"
+#include "base/names.h"
 #include "base/path.h"
 #include "base/proc.h"
 #include "base/quantity.h"
-#include "base/suggest.h"
 #include "model/build.sql.h"
 #include "shims/programs.h"
 
@@ -14,53 +14,57 @@
 #define BUILD(member) FIELD(struct recorded_build, member)
 #define TOTAL(member) FIELD(struct build_totals, member)
 
-static const struct field build_columns[] = {BUILD(id),
-                                             BUILD(label),
-                                             BUILD(host),
-                                             BUILD(root),
-                                             BUILD(folder),
-                                             BUILD(argv),
-                                             BUILD(ci),
-                                             BUILD(ci_system),
-                                             BUILD(ci_job),
-                                             BUILD(ci_run),
-                                             BUILD(ci_url),
-                                             BUILD(git_commit),
-                                             BUILD(git_branch),
-                                             BUILD(pull_request),
-                                             BUILD(git_base_branch),
-                                             BUILD(git_merge_base),
-                                             BUILD(series_name),
-                                             BUILD(series),
-                                             BUILD(project_name),
-                                             BUILD(leader),
-                                             BUILD(outcome_name),
-                                             BUILD(sample),
-                                             BUILD(started_at),
-                                             BUILD(wall_s),
-                                             BUILD(has_work),
-                                             BUILD(has_run),
-                                             BUILD(has_unended_run),
-                                             BUILD(exit_status),
-                                             BUILD(failed_status),
-                                             BUILD(jobs),
-                                             BUILD(cores),
-                                             BUILD(memory_bytes),
-                                             BUILD(tracked_id),
-                                             BUILD(missing_id),
-                                             BUILD(target_sum),
-                                             {0}};
+static const char *const outcomes[] = {[BUILD_SUCCEEDED] = "succeeded",
+                                       [BUILD_UNKNOWN] = "unknown",
+                                       [BUILD_FAILED] = "failed",
+                                       [BUILD_INTERRUPTED] = "interrupted"};
+const struct names build_outcome_names = NAMES_OF(outcomes, BUILD_UNKNOWN);
+
+static const struct field build_columns[] = {
+    BUILD(id),
+    BUILD(label),
+    BUILD(host),
+    BUILD(root),
+    BUILD(folder),
+    BUILD(argv),
+    BUILD(ci),
+    BUILD(ci_system),
+    BUILD(ci_job),
+    BUILD(ci_run),
+    BUILD(ci_url),
+    BUILD(git_commit),
+    BUILD(git_branch),
+    BUILD(pull_request),
+    BUILD(git_base_branch),
+    BUILD(git_merge_base),
+    BUILD(series_name),
+    BUILD(series),
+    BUILD(project_name),
+    BUILD(leader),
+    FIELD_NAMED(struct recorded_build, outcome, "outcome", build_outcome_names),
+    BUILD(sample),
+    BUILD(started_at),
+    BUILD(wall_s),
+    BUILD(has_work),
+    BUILD(has_run),
+    BUILD(has_unended_run),
+    BUILD(exit_status),
+    BUILD(failed_status),
+    BUILD(jobs),
+    BUILD(cores),
+    BUILD(memory_bytes),
+    BUILD(tracked_id),
+    BUILD(missing_id),
+    BUILD(target_sum),
+    {0}};
 
 static const struct field total_columns[] = {
     TOTAL(compile_s), TOTAL(longest_wait_s), TOTAL(calls),     TOTAL(sources),  TOTAL(compiled),
     TOTAL(failed),    TOTAL(cached),         TOTAL(held_back), TOTAL(toolkits), {0}};
 
-struct recorded_build *build_read(struct history *history, const char *id)
+static void *read_build(struct history *history, const void *id)
 {
-    struct recorded_build *build = history_recall(history, sql_build, hash_text(0, id));
-    if (build || !id)
-        return build;
-    build = ARENA_NEW(struct recorded_build);
+    struct recorded_build *build = ARENA_NEW(struct recorded_build);
     if (!db_select_one(history->db, sql_build, build_columns, VALUES(named("id", as_text(id))),
                        build))
         return NULL;
@@ -68,11 +72,12 @@ struct recorded_build *build_read(struct history *history, const char *id)
     build->argv = history_shown(history, build->argv);
     build->ci = history_shown(history, build->ci);
     build->ci_url = history_shown(history, build->ci_url);
-    struct strings outcomes = strings_split(BUILD_OUTCOME_NAMES, " ");
-    for (size_t i = 0; i < outcomes.count; i++)
-        if (text_equal(build->outcome_name, outcomes.items[i]))
-            build->outcome = (enum build_outcome)i;
-    return history_remember(history, sql_build, hash_text(0, id), build);
+    return build;
+}
+
+struct recorded_build *build_read(struct history *history, const char *id)
+{
+    return id ? history_once(history, read_build, hash_text(0, id), id) : NULL;
 }
 
 struct build_list build_read_newest(struct history *history, int64_t limit, bool all)
@@ -253,17 +258,26 @@ struct build_list build_successes_since(const struct recorded_build *build)
     return builds;
 }
 
+static void *read_paths(struct history *history, const void *list)
+{
+    struct hash_map *paths = ARENA_NEW(struct hash_map);
+    const char *line =
+        db_value(history->db, sql_text, VALUES(named("id", as_hash(*(const uint64_t *)list)))).text;
+    for (size_t length; line && *line; line += length + (line[length] == '\n')) {
+        length = strcspn(line, "\n");
+        *hash_map_at(paths, hash_bytes(0, line, length)) = 1;
+    }
+    return paths;
+}
+
 static bool is_listed(struct history *history, uint64_t list, const char *path)
 {
-    struct hash_map *paths = history_recall(history, sql_text, list);
-    if (!paths) {
-        paths = history_remember(history, sql_text, list, ARENA_NEW(struct hash_map));
-        const char *line = db_value(history->db, sql_text, VALUES(named("id", as_hash(list)))).text;
-        for (size_t length; line && *line; line += length + (line[length] == '\n'))
-            *hash_map_at(paths, hash_bytes(0, line, length = strcspn(line, "\n"))) = 1;
-        arena_keep();
-    }
-    return hash_map_get(paths, hash_text(0, path));
+    return hash_map_get(history_once(history, read_paths, list, &list), hash_text(0, path));
+}
+
+const char *build_outcome_name(const struct recorded_build *build)
+{
+    return build ? outcomes[build->outcome] : NULL;
 }
 
 int build_tracks(const struct recorded_build *build, const char *project_source)

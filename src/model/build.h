@@ -5,7 +5,7 @@
 
 /* The worst comes last. The view `builds` in schema.sql decides it. */
 enum build_outcome { BUILD_SUCCEEDED, BUILD_UNKNOWN, BUILD_FAILED, BUILD_INTERRUPTED };
-#define BUILD_OUTCOME_NAMES "succeeded unknown failed interrupted"
+extern const struct names build_outcome_names;
 
 /* schema.sql says what the stored fields mean. */
 struct recorded_build {
@@ -16,7 +16,7 @@ struct recorded_build {
     const char *series_name, *series;     /* The second is sure only after series_read. */
     const struct recorded_build *project; /* Its project's first build, after series_read. */
     size_t position;                      /* among all builds, after series_read */
-    const char *project_name, *leader, *outcome_name, *sample;
+    const char *project_name, *leader, *sample;
     enum build_outcome outcome;
     double started_at, wall_s;
     bool has_work, has_run, has_unended_run;
@@ -74,6 +74,8 @@ const struct recorded_build *build_idle_run_since(struct history *history,
  * or it followed a failure, or it was at another commit or in another CI job. */
 const struct recorded_build *build_to_judge(struct history *history);
 
+/* NULL for NULL. */
+const char *build_outcome_name(const struct recorded_build *build);
 /* "build 3f2a (nightly) of 2026-01-31 09:30" */
 const char *build_describe(const struct recorded_build *build);
 /* Whether both are of one branch. A pull request is a line of its own, whatever its branch's name.

@@ -1,6 +1,6 @@
 -- name: build
 SELECT id, b.label, b.host, b.root, folder, argv, ci, ci_system, ci_job, ci_run, ci_url, b.git_commit, b.git_branch,
-       pull_request, git_base_branch, git_merge_base, series_name, builds.series, outcome AS outcome_name,
+       pull_request, git_base_branch, git_merge_base, series_name, builds.series, outcome,
        project AS project_name, leader, sample, b.started_at, wall_s, has_work, b.exit_status, b.jobs, b.cores, b.memory_bytes,
        tracked_id, missing_id, CASE WHEN sample NOT NULL THEN target_sum END AS target_sum,
        EXISTS (SELECT 1 FROM run WHERE build_id = b.id) AS has_run,

@@ -1,6 +1,7 @@
 #include "model/commits.h"
 
 #include "base/arena.h"
+#include "store/record.h"
 
 static const char sql_parents[] = "SELECT parents FROM git_commit WHERE id = :commit";
 static const char sql_find[] =
@@ -13,21 +14,26 @@ const char *commits_find(struct history *history, const char *name)
     return found.count == 1 ? found.items[0] : NULL;
 }
 
+static void *read_parents(struct history *history, const void *about)
+{
+    static const struct field column[] = {FIELD(struct commit, parents), {0}};
+    struct commit commit = *(const struct commit *)about;
+    if (!commit.parents)
+        db_select_one(history->db, sql_parents, column, VALUES(named("commit", as_text(commit.id))),
+                      &commit);
+    struct strings *parents = ARENA_NEW(struct strings);
+    *parents = strings_split(commit.parents, " ");
+    return parents;
+}
+
 void commits_set_parents(struct history *history, const char *commit, const char *parents)
 {
-    struct strings *list = ARENA_NEW(struct strings);
-    *list = strings_split(parents, " ");
-    history_remember(history, sql_parents, hash_text(0, commit), list);
+    history_once(history, read_parents, hash_text(0, commit), &(struct commit){commit, parents});
 }
 
 struct strings commits_parents(struct history *history, const char *commit)
 {
-    static const struct field column[] = {{"parents", 0, FIELD_TEXT}, {0}};
-    const char *parents = NULL;
-    if (!history_recall(history, sql_parents, hash_text(0, commit))) {
-        db_select_one(history->db, sql_parents, column, VALUES(named("commit", as_text(commit))),
-                      (void *)&parents);
-        commits_set_parents(history, commit, parents);
-    }
-    return *(const struct strings *)history_recall(history, sql_parents, hash_text(0, commit));
+    const struct strings *parents =
+        history_once(history, read_parents, hash_text(0, commit), &(struct commit){commit, NULL});
+    return *parents;
 }

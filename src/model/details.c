@@ -17,17 +17,18 @@
 #define MACHINE(member) FIELD_AS(struct recorded_call, machine.member, #member)
 
 static const struct field flag_columns[] = {FLAG(unmasked), FLAG(origin), FLAG(effect), {0}};
-static const struct field step_columns[] = {STEP(phase_name),
-                                            STEP(program),
-                                            STEP(arch),
-                                            STEP(unit),
-                                            STEP(exit_status),
-                                            STEP(offset_s),
-                                            STEP(output_bytes),
-                                            USAGE(struct recorded_step, wall_s),
-                                            USAGE(struct recorded_step, cpu_s),
-                                            USAGE(struct recorded_step, peak_rss_bytes),
-                                            {0}};
+static const struct field step_columns[] = {
+    FIELD_NAMED(struct recorded_step, phase, "phase", phase_names),
+    STEP(program),
+    STEP(arch),
+    STEP(unit),
+    STEP(exit_status),
+    STEP(offset_s),
+    STEP(output_bytes),
+    USAGE(struct recorded_step, wall_s),
+    USAGE(struct recorded_step, cpu_s),
+    USAGE(struct recorded_step, peak_rss_bytes),
+    {0}};
 static const struct field call_columns[] = {CALL(id),
                                             CALL(compiler),
                                             CALL(cwd),
@@ -94,29 +95,26 @@ struct recorded_calls details_calls_of(const struct recorded_build *build)
 }
 
 /* Most flags stand in very many sets, and masking is slow. */
-static const char *shown_flag(struct history *history, const char *flag)
+static void *show_flag(struct history *history, const void *flag)
 {
-    const char *shown = history_recall(history, flag_columns, (uintptr_t)flag);
-    return shown ? shown
-                 : history_remember(history, flag_columns, (uintptr_t)flag,
-                                    history_shown(history, flag));
+    return (void *)history_shown(history, flag);
 }
 
-static const struct recorded_flags *details_flag_set(struct history *history, uint64_t set)
+static void *read_flags(struct history *history, const void *about)
 {
-    struct recorded_flags *flags = history_recall(history, sql_flags, set);
-    if (flags)
-        return flags;
-    flags = ARENA_NEW(struct recorded_flags);
-    DB_READ_ALL(flags, history->db, sql_flags, flag_columns, VALUES(named("set", as_hash(set))));
+    const struct measurement *unit = about;
+    struct recorded_flags *flags = ARENA_NEW(struct recorded_flags);
+    DB_READ_ALL(flags, history->db, sql_flags, flag_columns,
+                VALUES(named("set", as_hash(unit->flag_set))));
     FOR_EACH (flag, flags)
-        flag->spelling = shown_flag(history, flag->unmasked);
-    return history_remember(history, sql_flags, set, flags);
+        flag->spelling =
+            history_once(history, show_flag, (uintptr_t)flag->unmasked, flag->unmasked);
+    return flags;
 }
 
 const struct recorded_flags *details_flags(const struct measurement *unit)
 {
-    return details_flag_set(unit->build->history, unit->flag_set);
+    return history_once(unit->build->history, read_flags, unit->flag_set, unit);
 }
 
 const struct recorded_flag *details_flag_for(const struct measurement *unit, const char *effect)
@@ -128,23 +126,9 @@ const struct recorded_flag *details_flag_for(const struct measurement *unit, con
     return last;
 }
 
-/* `sql` lists the few sets that have something, through an index of their own. */
-static bool is_among_sets(struct history *history, const char *sql, uint64_t set)
-{
-    static const struct field id_column[] = {{"set_id", 0, FIELD_HASH}, {0}};
-    struct hash_map *sets = history_recall(history, sql, 0);
-    if (!sets) {
-        sets = history_remember(history, sql, 0, ARENA_NEW(struct hash_map));
-        struct cursor cursor = db_select(history->db, sql, id_column, NO_VALUES);
-        for (uint64_t id; db_next(&cursor, &id);)
-            hash_map_put(sets, hash_number(0, (int64_t)id), sets);
-    }
-    return hash_map_find(sets, hash_number(0, (int64_t)set));
-}
-
 bool details_has_added_flags(const struct measurement *unit)
 {
-    return is_among_sets(unit->build->history, sql_sets_with_added_flags, unit->flag_set);
+    return history_lists(unit->build->history, sql_sets_with_added_flags, unit->flag_set);
 }
 
 const struct recorded_flag *details_flag_named(const struct measurement *unit, const char *spelling)
@@ -158,20 +142,12 @@ const struct recorded_flag *details_flag_named(const struct measurement *unit, c
 
 bool details_has_abi_flags(const struct measurement *unit)
 {
-    return is_among_sets(unit->build->history, sql_sets_with_abi_flags, unit->flag_set);
+    return history_lists(unit->build->history, sql_sets_with_abi_flags, unit->flag_set);
 }
 
 bool details_has_capped_kernel(const struct measurement *unit)
 {
-    return is_among_sets(unit->build->history, sql_sets_with_capped_kernel, unit->kernel_set);
-}
-
-bool details_next_step(struct cursor *cursor, struct recorded_step *step)
-{
-    if (!db_next(cursor, step))
-        return false;
-    step->phase = phase_named(step->phase_name);
-    return true;
+    return history_lists(unit->build->history, sql_sets_with_capped_kernel, unit->kernel_set);
 }
 
 static struct cursor select_steps(struct db *db, const char *sql, int64_t call_id, int n)
@@ -180,15 +156,10 @@ static struct cursor select_steps(struct db *db, const char *sql, int64_t call_i
                      VALUES(named("call", as_count(call_id)), named("n", as_count(n))));
 }
 
-struct cursor details_select_step_usage(const struct measurement *unit)
-{
-    return select_steps(db_of(unit), sql_step_usage, unit->call_id, unit->n);
-}
-
 static void read_steps(struct cursor cursor, struct recorded_steps *steps)
 {
     steps->count = 0;
-    for (struct recorded_step step; details_next_step(&cursor, &step);)
+    for (struct recorded_step step = {0}; db_next(&cursor, &step);)
         *LIST_ADD(steps) = step;
 }
 
@@ -197,28 +168,47 @@ void details_steps_of_call(struct history *history, int64_t call_id, struct reco
     read_steps(select_steps(history->db, sql_steps, call_id, UNKNOWN), steps);
 }
 
+void details_read_steps(const struct measurement *unit, bool in_full, struct recorded_steps *steps)
+{
+    read_steps(
+        select_steps(db_of(unit), in_full ? sql_steps : sql_step_usage, unit->call_id, unit->n),
+        steps);
+}
+
 struct recorded_steps details_steps(const struct measurement *unit)
 {
     struct recorded_steps steps = {0};
-    read_steps(select_steps(db_of(unit), sql_steps, unit->call_id, unit->n), &steps);
+    details_read_steps(unit, true, &steps);
     return steps;
 }
 
-struct recorded_step details_failed_step(const struct measurement *unit)
+const struct recorded_step *details_failed_step(const struct measurement *unit)
 {
-    struct recorded_step first = {0};
     struct recorded_steps steps = {0};
+    const struct recorded_step *first = NULL;
     if (unit->outcome == UNIT_FAILED)
         details_steps_of_call(unit->build->history, unit->call_id, &steps);
     FOR_EACH (step, &steps)
-        if (step->exit_status > 0 && (!first.phase_name || step->offset_s + step->usage.wall_s <
-                                                               first.offset_s + first.usage.wall_s))
-            first = *step;
+        if (step->exit_status > 0 &&
+            (!first || step->offset_s + step->usage.wall_s < first->offset_s + first->usage.wall_s))
+            first = step;
     /* Nobody saw the steps of a killed call end. */
     FOR_EACH (step, &steps)
-        if (!first.phase_name && unit->interrupted && step->usage.cpu_s == UNKNOWN)
-            first = *step;
+        if (!first && unit->interrupted && step->usage.cpu_s == UNKNOWN)
+            first = step;
     return first;
+}
+
+const char *details_failed_phase(const struct measurement *unit)
+{
+    const struct recorded_step *step = details_failed_step(unit);
+    return step ? phase_name(step->phase) : NULL;
+}
+
+bool details_failed_in(const struct measurement *unit, enum phase phase)
+{
+    const struct recorded_step *step = details_failed_step(unit);
+    return step && step->phase == phase;
 }
 
 void details_inputs(const struct measurement *link, struct object_list *inputs)
@@ -242,33 +232,40 @@ void details_kernel_set(struct history *history, uint64_t set, struct kernel_lis
                 VALUES(named("set", as_hash(set))));
 }
 
+static void *read_kernels(struct history *history, const void *set)
+{
+    struct kernel_list *kernels = ARENA_NEW(struct kernel_list);
+    details_kernel_set(history, *(const uint64_t *)set, kernels);
+    return kernels;
+}
+
 const struct kernel_list *details_kernels(const struct measurement *unit)
 {
-    struct history *history = unit->build->history;
-    struct kernel_list *kernels = history_recall(history, sql_kernels, unit->kernel_set);
-    if (kernels)
-        return kernels;
-    kernels = ARENA_NEW(struct kernel_list);
-    details_kernel_set(history, unit->kernel_set, kernels);
-    return history_remember(history, sql_kernels, unit->kernel_set, kernels);
+    return history_once(unit->build->history, read_kernels, unit->kernel_set, &unit->kernel_set);
 }
 
 int64_t details_kernel_count(const struct measurement *unit)
 {
-    static const struct field count_column[] = {{"kernels", 0, FIELD_COUNT}, {0}};
+    static const struct field count_column[] = {{.name = "kernels", .type = FIELD_COUNT}, {0}};
     int64_t count = 0;
     db_select_one(db_of(unit), sql_kernel_count, count_column,
                   VALUES(named("set", as_hash(unit->kernel_set))), &count);
     return count;
 }
 
+/* Demangling makes several copies of a name, which can be kilobytes long. */
+static void *demangle(struct history *history, const void *symbol)
+{
+    (void)history;
+    struct arena_mark mark = arena_mark();
+    const char *name = text_lasting(demangle_short(symbol));
+    arena_release(mark);
+    return (void *)name;
+}
+
 const char *details_symbol_name(const struct measurement *unit, const char *symbol)
 {
-    struct history *history = unit->build->history;
-    const char *name = history_recall(history, kernel_columns, (uintptr_t)symbol);
-    return name ? name
-                : history_remember(history, kernel_columns, (uintptr_t)symbol,
-                                   demangle_short(symbol));
+    return history_once(unit->build->history, demangle, (uintptr_t)symbol, symbol);
 }
 
 struct function_list details_functions(const struct measurement *unit)

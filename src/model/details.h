@@ -16,7 +16,7 @@ struct recorded_flags {
 };
 
 struct recorded_step {
-    const char *phase_name, *program, *arch;
+    const char *program, *arch;
     enum phase phase;
     int unit, exit_status;
     double offset_s;
@@ -75,11 +75,13 @@ bool details_has_added_flags(const struct measurement *unit);
 /* The same for a flag that names a macro of libstdc++. */
 bool details_has_abi_flags(const struct measurement *unit);
 struct recorded_steps details_steps(const struct measurement *unit);
-/* The step of a failed unit that failed first. It is zeroed if there is none. */
-struct recorded_step details_failed_step(const struct measurement *unit);
-/* Only each step's phase and usage, which is quicker to read. */
-struct cursor details_select_step_usage(const struct measurement *unit);
-bool details_next_step(struct cursor *cursor, struct recorded_step *step);
+/* The step of a failed unit that failed first. NULL if there is none. */
+const struct recorded_step *details_failed_step(const struct measurement *unit);
+/* The name of that step's phase, or NULL. */
+const char *details_failed_phase(const struct measurement *unit);
+bool details_failed_in(const struct measurement *unit, enum phase phase);
+/* Unless `in_full`, only each step's phase and usage, which is quicker to read. */
+void details_read_steps(const struct measurement *unit, bool in_full, struct recorded_steps *steps);
 
 /* These fill a list that the caller may use again. The first gives the steps of all its units. */
 void details_steps_of_call(struct history *history, int64_t call_id, struct recorded_steps *steps);

@@ -17,21 +17,21 @@ FROM call WHERE build_id = :build ORDER BY started_at, id;
 SELECT spelling AS unmasked, origin, effect FROM flag WHERE set_id = :set ORDER BY n;
 
 -- name: sets_with_added_flags
-SELECT set_id FROM flag WHERE origin != 'command line';
+SELECT set_id AS id FROM flag WHERE origin != 'command line';
 
 -- name: sets_with_abi_flags
-SELECT set_id FROM flag INDEXED BY flag_of_abi WHERE spelling GLOB '*_GLIBCXX_*';
+SELECT set_id AS id FROM flag INDEXED BY flag_of_abi WHERE spelling GLOB '*_GLIBCXX_*';
 
 -- name: sets_with_capped_kernel
-SELECT set_id FROM kernel INDEXED BY kernel_at_limit
+SELECT set_id AS id FROM kernel INDEXED BY kernel_at_limit
 WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0);
 
 -- name: steps
-SELECT phase AS phase_name, program, arch, unit, exit_status, offset_s, output_bytes, wall_s, cpu_s, peak_rss_bytes
+SELECT phase, program, arch, unit, exit_status, offset_s, output_bytes, wall_s, cpu_s, peak_rss_bytes
 FROM step WHERE call_id = :call AND (:n IS NULL OR unit = :n) ORDER BY n;
 
 -- name: step_usage
-SELECT phase AS phase_name, wall_s, cpu_s, peak_rss_bytes FROM step WHERE call_id = :call AND unit = :n;
+SELECT phase, wall_s, cpu_s, peak_rss_bytes FROM step WHERE call_id = :call AND unit = :n;
 
 -- name: inputs
 SELECT text AS path, member, output_digest AS digest, bytes, has_device_code

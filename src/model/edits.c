@@ -4,21 +4,27 @@
 #include "model/details.h"
 
 /* Compiles that read the same headers share one set, so each set is read once. */
+static void *read_own_headers(struct history *history, const void *about)
+{
+    (void)history;
+    const struct measurement *unit = about;
+    struct header_list *own = ARENA_NEW(struct header_list);
+    struct arena_mark mark = arena_mark();
+    struct header_list all = details_headers(unit);
+    FOR_EACH (header, &all) {
+        ARENA_LASTING;
+        bool may_be_own =
+            unit->format == 1 && !includes_is_system(header->path, unit->settings->cuda_headers);
+        if (header != all.items && (header->digest || may_be_own))
+            *LIST_ADD(own) = *header;
+    }
+    arena_release(mark);
+    return own;
+}
+
 static const struct header_list *own_headers(const struct measurement *unit)
 {
-    static const char kind = 0;
-    static struct header_list all;
-    struct header_list *own = history_recall(unit->build->history, &kind, unit->header_set);
-    if (own)
-        return own;
-    own = ARENA_NEW(struct header_list);
-    details_read_headers(unit, &all);
-    FOR_EACH (header, &all)
-        if (header != all.items &&
-            (header->digest || (unit->format == 1 &&
-                                !includes_is_system(header->path, unit->settings->cuda_headers))))
-            *LIST_ADD(own) = *header;
-    return history_remember(unit->build->history, &kind, unit->header_set, own);
+    return history_once(unit->build->history, read_own_headers, unit->header_set, unit);
 }
 
 const struct strings *edits_own_headers(const struct measurement *unit)
@@ -36,11 +42,10 @@ const struct strings *edits_of_headers(const struct measurement *before,
                                        const struct measurement *after)
 {
     static const struct strings none;
-    static struct hash_map digests;
     if (before->header_set == after->header_set || before->format == 1 || after->format == 1)
         return &none;
     struct strings *edited = ARENA_NEW(struct strings);
-    hash_map_clear(&digests);
+    struct hash_map digests = {0};
     FOR_EACH (header, own_headers(before))
         *hash_map_at(&digests, hash_text(0, header->path)) = header->digest | 1;
     FOR_EACH (header, own_headers(after)) {

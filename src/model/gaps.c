@@ -71,16 +71,7 @@ struct recording_problems gaps_problems(const struct scope *scope)
 /* Whether a problem of ours kept this unit's steps from being seen. */
 static bool has_hidden_steps(const struct measurement *unit)
 {
-    struct history *history = unit->build->history;
-    struct hash_map *calls = history_recall(history, sql_without_steps, 0);
-    if (!calls) {
-        calls = history_remember(history, sql_without_steps, 0, ARENA_NEW(struct hash_map));
-        struct cursor cursor =
-            db_select(history->db, sql_without_steps, problem_columns, NO_VALUES);
-        for (struct problem_row row; db_next(&cursor, &row);)
-            hash_map_put(calls, hash_number(0, row.call_id), calls);
-    }
-    return hash_map_find(calls, hash_number(0, unit->call_id));
+    return history_lists(unit->build->history, sql_without_steps, (uint64_t)unit->call_id);
 }
 
 const char *gaps_why_unjudged(const struct target *target)

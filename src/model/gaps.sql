@@ -2,7 +2,7 @@
 SELECT call_id, build_id, code, message FROM problem ORDER BY call_id DESC;
 
 -- name: without_steps
-SELECT call_id FROM problem WHERE NOT EXISTS (SELECT 1 FROM step WHERE step.call_id = problem.call_id);
+SELECT call_id AS id FROM problem WHERE NOT EXISTS (SELECT 1 FROM step WHERE step.call_id = problem.call_id);
 
 -- name: beside
 -- Ids grow with time, and no call lasts longer than :span of them.

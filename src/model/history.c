@@ -58,12 +58,29 @@ const char *history_shown(const struct history *history, const char *text)
     return text && history->masks ? secrets_mask(text) : text;
 }
 
-void *history_recall(const struct history *history, const void *kind, uint64_t id)
+void *history_once(struct history *history, history_maker *make, uint64_t id, const void *about)
 {
-    return hash_map_find(&history->remembered, hash_number((uintptr_t)kind, (int64_t)id));
+    uint64_t key = hash_number((uintptr_t)make, (int64_t)id);
+    void *known = hash_map_find(&history->remembered, key);
+    if (known)
+        return known;
+    ARENA_LASTING;
+    void *made = make(history, about);
+    return hash_map_put(&history->remembered, key, made);
 }
 
-void *history_remember(struct history *history, const void *kind, uint64_t id, const void *thing)
+static void *read_ids(struct history *history, const void *sql)
 {
-    return hash_map_put(&history->remembered, hash_number((uintptr_t)kind, (int64_t)id), thing);
+    static const struct field column[] = {{.name = "id", .type = FIELD_HASH}, {0}};
+    struct hash_map *ids = ARENA_NEW(struct hash_map);
+    struct cursor cursor = db_select(history->db, sql, column, NO_VALUES);
+    for (uint64_t id; db_next(&cursor, &id);)
+        *hash_map_at(ids, hash_number(0, (int64_t)id)) = 1;
+    return ids;
+}
+
+bool history_lists(struct history *history, const char *sql, uint64_t id)
+{
+    return hash_map_get(history_once(history, read_ids, (uintptr_t)sql, sql),
+                        hash_number(0, (int64_t)id));
 }

@@ -28,7 +28,10 @@ struct history *history_open(const char *path, unsigned options);
 void history_close(struct history *history);
 /* `text` as an answer may show it. Every recorded command line passes through here. */
 const char *history_shown(const struct history *history, const char *text);
-/* What was read for this kind of thing and this id, or NULL. `kind` is any address of its own. */
-void *history_recall(const struct history *history, const void *kind, uint64_t id);
-/* Returns `thing`. */
-void *history_remember(struct history *history, const void *kind, uint64_t id, const void *thing);
+/* Makes something that is read or derived once. It lasts until exit. */
+typedef void *history_maker(struct history *history, const void *about);
+/* What `make` gave for this id, which it is asked for only the first time. NULL is not kept. */
+void *history_once(struct history *history, history_maker *make, uint64_t id, const void *about);
+
+/* Whether `id` is among the few that `sql` gives in its column `id`. They are read once. */
+bool history_lists(struct history *history, const char *sql, uint64_t id);

@@ -1,6 +1,6 @@
 #include "model/kernels.h"
 
-#include "cuda/occupancy.h"
+#include "cuda/gpu.h"
 #include "model/details.h"
 
 const struct measurement *kernels_record_of(const struct target *target)

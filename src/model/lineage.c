@@ -135,19 +135,24 @@ void lineage_add_workspace(struct build_list *builds, const struct recorded_buil
     }
 }
 
-bool lineage_succeeded_since(const struct recorded_build *failed)
+static void *find_success_since(struct history *history, const void *about)
 {
-    const bool *known = history_recall(failed->history, failed, 0);
-    if (known)
-        return *known;
-    bool *succeeded = history_remember(failed->history, failed, 0, ARENA_NEW(bool));
+    (void)history;
+    const struct recorded_build *failed = about;
+    bool *succeeded = ARENA_NEW(bool);
     struct build_list later = build_successes_since(failed);
     FOR_EACH (build, &later)
         if (!*succeeded && build_same_command(*build, failed)) {
             series_read(failed->history);
             *succeeded = series_same(*build, failed);
         }
-    return *succeeded;
+    return succeeded;
+}
+
+bool lineage_succeeded_since(const struct recorded_build *failed)
+{
+    return *(const bool *)history_once(failed->history, find_success_since, (uintptr_t)failed,
+                                       failed);
 }
 
 /* Of the nearest ancestors that were built, through any parent, the one that was built last. */

@@ -15,7 +15,7 @@
 struct row {
     struct measurement unit;
     struct settings settings;
-    const char *build_id, *outcome;
+    const char *build_id;
 };
 
 #define UNIT(member) FIELD_AS(struct row, unit.member, #member)
@@ -23,92 +23,85 @@ struct row {
 #define SETTING(member) FIELD_AS(struct row, settings.member, #member)
 #define EFFECT(member) FIELD_AS(struct row, settings.effective.member, #member)
 
-static const struct field row_fields[] = {UNIT(call_id),
-                                          UNIT(n),
-                                          UNIT(target_id),
-                                          UNIT(source),
-                                          UNIT(output),
-                                          UNIT(project_source),
-                                          UNIT(project_output),
-                                          UNIT(language),
-                                          UNIT(source_digest),
-                                          UNIT(text_digest),
-                                          UNIT(input_digest),
-                                          UNIT(output_digest),
-                                          UNIT(output_bytes),
-                                          UNIT(host_code_bytes),
-                                          UNIT(header_set),
-                                          UNIT(kernel_set),
-                                          UNIT(function_set),
-                                          UNIT(size_set),
-                                          UNIT(flag_set),
-                                          UNIT(input_set),
-                                          UNIT(exit_status),
-                                          UNIT(interrupted),
-                                          UNIT(format),
-                                          UNIT(started_at),
-                                          USAGE(wall_s),
-                                          USAGE(cpu_s),
-                                          USAGE(peak_rss_bytes),
-                                          SETTING(kind),
-                                          SETTING(driver),
-                                          SETTING(toolkit_version),
-                                          SETTING(configuration),
-                                          SETTING(archs),
-                                          SETTING(cache),
-                                          SETTING(component_set),
-                                          SETTING(clue_set),
-                                          EFFECT(device_debug),
-                                          EFFECT(lineinfo),
-                                          EFFECT(fast_math),
-                                          EFFECT(maxrregcount),
-                                          EFFECT(relocatable),
-                                          EFFECT(host_debug),
-                                          EFFECT(ndebug),
-                                          EFFECT(host_opt),
-                                          EFFECT(ptxas_opt),
-                                          EFFECT(fast_compile),
-                                          FIELD(struct row, build_id),
-                                          FIELD(struct row, outcome),
-                                          {0}};
+static const struct field row_fields[] = {
+    UNIT(call_id),
+    UNIT(n),
+    UNIT(target_id),
+    UNIT(source),
+    UNIT(output),
+    UNIT(project_source),
+    UNIT(project_output),
+    UNIT(language),
+    UNIT(source_digest),
+    UNIT(text_digest),
+    UNIT(input_digest),
+    UNIT(output_digest),
+    UNIT(output_bytes),
+    UNIT(host_code_bytes),
+    UNIT(header_set),
+    UNIT(kernel_set),
+    UNIT(function_set),
+    UNIT(size_set),
+    UNIT(flag_set),
+    UNIT(input_set),
+    UNIT(exit_status),
+    UNIT(interrupted),
+    UNIT(format),
+    UNIT(started_at),
+    USAGE(wall_s),
+    USAGE(cpu_s),
+    USAGE(peak_rss_bytes),
+    FIELD_NAMED(struct row, settings.kind, "kind", call_kind_names),
+    FIELD_NAMED(struct row, settings.driver, "driver", driver_names),
+    SETTING(toolkit_version),
+    SETTING(configuration),
+    SETTING(archs),
+    SETTING(cache),
+    SETTING(component_set),
+    SETTING(clue_set),
+    EFFECT(device_debug),
+    EFFECT(lineinfo),
+    EFFECT(fast_math),
+    EFFECT(maxrregcount),
+    EFFECT(relocatable),
+    EFFECT(host_debug),
+    EFFECT(ndebug),
+    EFFECT(host_opt),
+    EFFECT(ptxas_opt),
+    EFFECT(fast_compile),
+    FIELD(struct row, build_id),
+    FIELD_NAMED(struct row, unit.outcome, "outcome", unit_outcome_names),
+    {0}};
 
-static const struct field component_columns[] = {FIELD(struct component, role),
-                                                 FIELD(struct component, path),
-                                                 FIELD(struct component, version),
-                                                 FIELD(struct component, origin),
-                                                 {0}};
-
-static const char *const outcome_names[] = {"measured", "cached", "unseen", "failed", "unranked"};
-
-const struct component *settings_component(const struct settings *settings, const char *role)
+const struct component *settings_component(const struct settings *settings, enum tool_role role)
 {
-    FOR_EACH (component, &settings->components)
-        if (text_equal(component->role, role))
-            return component;
-    return NULL;
+    return component_find(&settings->components, role);
+}
+
+static void *complete_settings(struct history *history, const void *about)
+{
+    const struct settings *read = about;
+    struct settings *settings = ARENA_NEW(struct settings);
+    *settings = *read;
+    settings->effective.archs = json_strings(read->archs);
+    settings->label = label_of_flags(&settings->effective);
+    DB_READ_ALL(&settings->components, history->db, sql_components, component_fields,
+                VALUES(named("set", as_hash(read->component_set))));
+    if (read->clue_set)
+        DB_READ_ALL(&settings->clues, history->db, sql_clues, clue_fields,
+                    VALUES(named("set", as_hash(read->clue_set))));
+    const struct component *host = settings_component(settings, TOOL_HOST),
+                           *headers = settings_component(settings, TOOL_HEADERS);
+    settings->host_compiler = host ? host->version : NULL;
+    settings->cuda_headers = headers ? headers->path : NULL;
+    return settings;
 }
 
 /* A connection keeps one copy of each text, so equal settings have equal bytes. */
 static const struct settings *shared_settings(struct history *history, const struct settings *read)
 {
-    uint64_t id = hash_bytes(0, read, offsetof(struct settings, label));
-    struct settings *settings = history_recall(history, sql_components, id);
-    if (settings)
-        return settings;
-    settings = ARENA_NEW(struct settings);
-    *settings = *read;
-    settings->effective.archs = json_strings(read->archs);
-    settings->label = label_of_flags(&settings->effective);
-    DB_READ_ALL(&settings->components, history->db, sql_components, component_columns,
-                VALUES(named("set", as_hash(read->component_set))));
-    if (read->clue_set)
-        DB_READ_ALL(&settings->clues, history->db, sql_clues, clue_fields,
-                    VALUES(named("set", as_hash(read->clue_set))));
-    const struct component *host = settings_component(settings, "host"),
-                           *headers = settings_component(settings, "headers");
-    settings->host_compiler = host ? host->version : NULL;
-    settings->cuda_headers = headers ? headers->path : NULL;
-    return history_remember(history, sql_components, id, settings);
+    return history_once(history, complete_settings,
+                        hash_bytes(0, read, offsetof(struct settings, label)), read);
 }
 
 const struct settings *measurement_settings_of(struct history *history, int64_t call_id)
@@ -146,8 +139,6 @@ bool measurement_next(struct measurement_reader *reader, struct measurement *int
     *into = row.unit;
     into->build = reader->build;
     into->settings = shared_settings(reader->history, &row.settings);
-    while (into->outcome < UNIT_UNRANKED && !text_equal(row.outcome, outcome_names[into->outcome]))
-        into->outcome++;
     return true;
 }
 
@@ -303,5 +294,5 @@ const char *measurement_name(const struct measurement *unit)
 
 const char *measurement_outcome_name(enum unit_outcome outcome)
 {
-    return outcome_names[outcome];
+    return names_at(&unit_outcome_names, outcome);
 }

@@ -5,11 +5,11 @@
 #include "model/build.h"
 #include "store/record.h"
 
-enum unit_outcome { UNIT_MEASURED, UNIT_CACHED, UNIT_UNSEEN, UNIT_FAILED, UNIT_UNRANKED };
-
 /* The tools and effective flags of a call. Most calls of a build share one. */
 struct settings {
-    const char *kind, *driver, *toolkit_version, *configuration, *archs, *cache;
+    enum call_kind kind;
+    enum driver driver;
+    const char *toolkit_version, *configuration, *archs, *cache;
     uint64_t component_set, clue_set;
     struct effective_flags effective;
     /* These follow from the rest. */
@@ -91,4 +91,4 @@ const char *measurement_path(const struct measurement *unit);
 const char *measurement_name(const struct measurement *unit);
 const char *measurement_outcome_name(enum unit_outcome outcome);
 /* The call's part with this role in schema.sql, or NULL. */
-const struct component *settings_component(const struct settings *settings, const char *role);
+const struct component *settings_component(const struct settings *settings, enum tool_role role);

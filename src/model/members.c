@@ -20,11 +20,11 @@ static struct members *index_of(struct scope *scope)
 {
     if (scope->members)
         return scope->members;
+    ARENA_LASTING;
     scope->members = ARENA_NEW(struct members);
     FOR_EACH (target, &scope->targets) {
         const struct measurement *made = target->made;
-        if (!made || !made->output ||
-            (made->source && text_equal(made->settings->kind, "compile-link")))
+        if (!made || !made->output || (made->source && made->settings->kind == KIND_COMPILE_LINK))
             continue;
         hash_map_put(&scope->members->by_output, hash_text(0, made->output), target);
         hash_map_put(&scope->members->by_name,
@@ -91,7 +91,7 @@ struct measurement_list members_unlinked_device_code(struct scope *scope,
     FOR_EACH (input, &inputs) {
         const struct measurement *maker =
             input->has_device_code ? members_maker(scope, link, input) : NULL;
-        if (maker && text_equal(maker->settings->kind, "device-link"))
+        if (maker && maker->settings->kind == KIND_DEVICE_LINK)
             return (struct measurement_list){0};
         if (maker && maker->source && maker->settings->effective.relocatable > 0 &&
             (maker->kernel_set || maker->function_set))
@@ -173,9 +173,10 @@ static void add_links(struct scope *scope, struct binary_list *binaries)
             makers_of(scope, target->latest, true);
     FOR_EACH (target, &scope->targets) {
         const struct measurement *link = target->latest;
-        if (link->source || ((text_among(link->settings->kind, "archive device-link") ||
-                              text_ends(link->output, ".o")) &&
-                             !link->exit_status && is_taken(scope->members, link->output)))
+        if (link->source ||
+            (((link->settings->kind == KIND_ARCHIVE || link->settings->kind == KIND_DEVICE_LINK) ||
+              text_ends(link->output, ".o")) &&
+             !link->exit_status && is_taken(scope->members, link->output)))
             continue;
         struct binary binary = {link, link->output ? path_shown(link->output) : "a link", {0}};
         hash_map_clear(&seen);
@@ -189,7 +190,7 @@ static const struct measurement *loose_object(const struct members *members,
 {
     const struct measurement *made = target->made;
     bool is_object = target->is_current && !target->is_outdated && made->source &&
-                     text_equal(made->settings->kind, "compile") &&
+                     made->settings->kind == KIND_COMPILE &&
                      (text_ends(made->output, ".o") || text_ends(made->output, ".obj"));
     return is_object && !is_taken(members, made->output) &&
                    !(made->output_digest && hash_map_get(&members->taken, made->output_digest))
@@ -229,6 +230,7 @@ const struct binary_list *members_of_binaries(struct scope *scope, enum loose_ob
     struct members *members = index_of(scope);
     if (members->is_resolved)
         return &members->binaries[grouping];
+    ARENA_LASTING;
     members->is_resolved = true;
     add_links(scope, &members->binaries[LOOSE_BY_BUILD]);
     FOR_EACH (binary, &members->binaries[LOOSE_BY_BUILD])
@@ -268,7 +270,7 @@ void link_contents_add_all(struct link_contents *contents, const struct target_l
         const struct measurement *made = target->made;
         if (made && !made->source)
             link_contents_add(contents, made);
-        else if (made && text_equal(made->settings->kind, "compile-link"))
+        else if (made && made->settings->kind == KIND_COMPILE_LINK)
             hash_map_put(&contents->inputs, hash_text(KEY_OF_SOURCE, made->project_source), made);
     }
 }

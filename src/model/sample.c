@@ -39,24 +39,37 @@ static struct sampled_unit read_unit(const struct measurement *unit)
     return sampled;
 }
 
-void sample_set(const struct recorded_build *build, const struct sample *sample)
-{
-    history_remember(build->history, sql_sample, (uintptr_t)build, sample);
-}
+struct sample_source {
+    const struct recorded_build *build;
+    const struct sample *given;
+};
 
-const struct sample *sample_of(const struct recorded_build *build)
+static void *read_sample(struct history *history, const void *about)
 {
-    struct sample *sample = history_recall(build->history, sql_sample, (uintptr_t)build);
-    if (sample)
-        return sample;
-    sample = ARENA_NEW(struct sample);
+    (void)history;
+    const struct sample_source *source = about;
+    const struct recorded_build *build = source->build;
+    if (source->given)
+        return (void *)source->given;
+    struct sample *sample = ARENA_NEW(struct sample);
     struct measurement_reader reader = measurement_select(
         build->history, sql_sample,
         VALUES(named("sample", as_text(build->sample)), named("build", as_text(build->id))));
     for (struct measurement unit; measurement_next(&reader, &unit);)
         *LIST_ADD(sample) = read_unit(&unit);
-    sample_set(build, sample);
     return sample;
+}
+
+void sample_set(const struct recorded_build *build, const struct sample *sample)
+{
+    history_once(build->history, read_sample, (uintptr_t)build,
+                 &(struct sample_source){build, sample});
+}
+
+const struct sample *sample_of(const struct recorded_build *build)
+{
+    return history_once(build->history, read_sample, (uintptr_t)build,
+                        &(struct sample_source){build, NULL});
 }
 
 /* 0 for a flag that is no macro with a value. */

@@ -249,6 +249,7 @@ const struct build_list *series_read(struct history *history)
 {
     if (history->builds)
         return history->builds;
+    ARENA_LASTING;
     struct build_list newest_first = build_read_newest(history, UNKNOWN, true);
     history->builds = ARENA_NEW(struct build_list);
     while (newest_first.count)

@@ -4,20 +4,25 @@
 #include "model/details.h"
 
 /* A trend asks again for each state, and a link can have thousands of inputs. */
-static const struct hash_map *paths_taken_by(const struct measurement *link)
+static void *read_archives_taken(struct history *history, const void *link)
 {
-    static const char kind = 0;
-    struct history *history = link->build->history;
-    struct hash_map *paths = history_recall(history, &kind, link->input_set);
-    if (paths)
-        return paths;
-    static struct object_list inputs;
-    paths = ARENA_NEW(struct hash_map);
+    (void)history;
+    struct hash_map *paths = ARENA_NEW(struct hash_map);
+    struct arena_mark mark = arena_mark();
+    struct object_list inputs = {0};
     details_inputs(link, &inputs);
-    FOR_EACH (input, &inputs)
+    FOR_EACH (input, &inputs) {
+        ARENA_LASTING;
         if (input->member)
             *hash_map_at(paths, hash_text(0, input->path)) = 1;
-    return history_remember(history, &kind, link->input_set, paths);
+    }
+    arena_release(mark);
+    return paths;
+}
+
+static const struct hash_map *paths_taken_by(const struct measurement *link)
+{
+    return history_once(link->build->history, read_archives_taken, link->input_set, link);
 }
 
 static bool is_taken(const struct measurement *archive, const struct measurement_list *links)
@@ -34,7 +39,7 @@ struct measurement_list shipped_outputs(const struct scope *scope)
     FOR_EACH (target, &scope->targets) {
         const struct measurement *made = target->made;
         if (!made || made->source || made->output_bytes < 0 || text_ends(made->output, ".o") ||
-            text_equal(made->settings->kind, "device-link"))
+            made->settings->kind == KIND_DEVICE_LINK)
             continue;
         struct measurement_list *list = text_ends(made->output, ".a") ? &archives : &links;
         *LIST_ADD(list) = made;

@@ -95,6 +95,12 @@ const struct measurement *target_product(const struct target *target)
     return target->is_current ? target->measured : target->made;
 }
 
+const struct measurement *target_timed_record(const struct target *target)
+{
+    return target->measured || target->latest->outcome != UNIT_FAILED ? target->measured
+                                                                      : target->latest;
+}
+
 bool target_is_measured(const struct target *target)
 {
     return target->is_current && target->latest->outcome != UNIT_FAILED &&

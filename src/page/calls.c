@@ -1,9 +1,10 @@
 #include "page/calls.h"
 
+#include "base/arena.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "compare/diff.h"
-#include "model/charges.h"
+#include "model/costs.h"
 #include "model/details.h"
 #include "page/packed.h"
 #include "report/labels.h"
@@ -31,6 +32,7 @@ struct placed_units {
 struct call_layout {
     const struct export_source *source;
     FILE *out;
+    size_t most_bytes;
     struct recorded_calls calls;
     struct placed_units units, slowest; /* the same units, in two orders */
     /* These lead from the id of a set to its position, + 1. */
@@ -103,8 +105,9 @@ static size_t profile_of(struct table *profiles, struct hash_map *places, const 
     const char *label = unit ? labels_of_flags(unit) : settings->label;
     size_t *place = hash_map_at(places, hash_text(hash_text((uintptr_t)settings, compiler), label));
     if (!*place) {
-        table_add(profiles, VALUES(as_text(settings->kind), as_text(compiler),
-                                   as_text(settings->toolkit_version), as_text(label)));
+        table_add(profiles,
+                  VALUES(as_text(names_at(&call_kind_names, settings->kind)), as_text(compiler),
+                         as_text(settings->toolkit_version), as_text(label)));
         labels_set_flags(profiles, settings);
         *place = profiles->rows.count;
     }
@@ -161,23 +164,21 @@ static void write_units(const struct call_layout *layout)
     FOR_EACH (placed, &layout->units) {
         const struct measurement *unit = placed->unit;
         const struct pair *pair = hash_map_find(&pairs, unit_key(unit));
-        packed_add(&packer,
-                   VALUES(as_count((int64_t)placed->call),
-                          as_text(unit->source ? path_folder(unit->source) : NULL),
-                          as_text(unit->source ? path_base(unit->source) : NULL),
-                          as_text(unit->output ? path_folder(unit->output) : NULL),
-                          as_text(unit->output ? path_base(unit->output) : NULL),
-                          as_text(unit->interrupted ? "interrupted"
-                                                    : measurement_outcome_name(unit->outcome)),
-                          milliseconds(unit->usage.wall_s), milliseconds(unit->usage.cpu_s),
-                          kibibytes(unit->usage.peak_rss_bytes), as_count(unit->output_bytes),
-                          position_in(&layout->kernel_sets, unit->kernel_set),
-                          milliseconds(!pair          ? UNKNOWN
-                                       : pair->before ? pair->before->usage.wall_s
-                                                      : 0),
-                          milliseconds(pair ? pair->after->usage.wall_s : UNKNOWN),
-                          as_text(pair ? diff_word_for(pair) : NULL),
-                          as_text(rebuilt_reason(unit))));
+        packed_add(
+            &packer,
+            VALUES(as_count((int64_t)placed->call),
+                   as_text(unit->source ? path_folder(unit->source) : NULL),
+                   as_text(unit->source ? path_base(unit->source) : NULL),
+                   as_text(unit->output ? path_folder(unit->output) : NULL),
+                   as_text(unit->output ? path_base(unit->output) : NULL),
+                   as_text(unit->interrupted ? "interrupted"
+                                             : measurement_outcome_name(unit->outcome)),
+                   milliseconds(unit->usage.wall_s), milliseconds(unit->usage.cpu_s),
+                   kibibytes(unit->usage.peak_rss_bytes), as_count(unit->output_bytes),
+                   position_in(&layout->kernel_sets, unit->kernel_set),
+                   milliseconds(pair ? pair->after->usage.wall_s - pair_change_s(pair) : UNKNOWN),
+                   milliseconds(pair ? pair->after->usage.wall_s : UNKNOWN),
+                   as_text(pair ? diff_word_for(pair) : NULL), as_text(rebuilt_reason(unit))));
     }
     packed_end(&packer);
 }
@@ -190,16 +191,16 @@ static const char *json_count(int count)
 /* A connection keeps one copy of each text, so their addresses tell the kinds of step apart. */
 static const char *kind_of_step(struct hash_map *kinds, const struct recorded_step *step)
 {
-    const uintptr_t parts[] = {(uintptr_t)step->phase_name, (uintptr_t)step->program,
-                               (uintptr_t)step->arch, (uintptr_t)step->unit,
-                               (uintptr_t)step->exit_status};
+    const uintptr_t parts[] = {step->phase, (uintptr_t)step->program, (uintptr_t)step->arch,
+                               (uintptr_t)step->unit, (uintptr_t)step->exit_status};
     uint64_t key = hash_bytes(0, parts, sizeof parts);
     const char *known = hash_map_find(kinds, key);
-    return known ? known
-                 : hash_map_put(kinds, key,
-                                text_format("[%s,%s,%s,%s,%s]", json_string(step->phase_name),
-                                            json_string(step->program), json_string(step->arch),
-                                            json_count(step->unit), json_count(step->exit_status)));
+    return known
+               ? known
+               : hash_map_put(kinds, key,
+                              text_format("[%s,%s,%s,%s,%s]", json_string(phase_name(step->phase)),
+                                          json_string(step->program), json_string(step->arch),
+                                          json_count(step->unit), json_count(step->exit_status)));
 }
 
 /* There are many, so each number is a small difference, and what repeats is one text. */
@@ -232,9 +233,8 @@ static void write_steps(const struct call_layout *layout)
 static void write_blame(struct packer *packer, const struct call_layout *layout, size_t row)
 {
     enum { NAMED = 1, WITH_OUTPUT };
-    const struct table *findings = layout->source->findings;
-    struct strings files = json_strings(table_text(findings, row, "files")),
-                   outputs = json_strings(table_text(findings, row, "output_files"));
+    struct strings files = layout->source->findings.items[row].files,
+                   outputs = layout->source->findings.items[row].outputs;
     struct hash_map blamed = {0}, blamed_outputs = {0};
     FOR_EACH (file, &files)
         *hash_map_at(&blamed, hash_text(0, *file)) = NAMED;
@@ -254,11 +254,10 @@ static void write_blame(struct packer *packer, const struct call_layout *layout,
         }
 }
 
-/* A finding can be about every file, so its files are not in the overview. */
 static void write_blames(const struct call_layout *layout)
 {
     struct packer packer = packed_start("blames", "unit finding", SIZE_MAX, layout->out);
-    FOR_EACH_ROW (row, layout->source->findings)
+    for (size_t row = 0; row < layout->source->findings.count; row++)
         write_blame(&packer, layout, row);
     packed_end(&packer);
 }
@@ -280,10 +279,15 @@ static void write_history(const struct call_layout *layout)
     packed_end(&packer);
 }
 
-static void write_flags(const struct call_layout *layout, size_t most_bytes)
+static size_t room_left(const struct call_layout *layout)
+{
+    return (size_t)MAX((long)layout->most_bytes - ftell(layout->out), LEAST_ROOM);
+}
+
+static void write_flags(const struct call_layout *layout)
 {
     struct packer packer =
-        packed_start("flags", "set spelling origin matters", most_bytes, layout->out);
+        packed_start("flags", "set spelling origin matters", room_left(layout) / 2, layout->out);
     int64_t set = 0;
     FOR_EACH (placed, &layout->slowest) {
         if (packer.is_cut || !placed->unit->flag_set ||
@@ -298,12 +302,12 @@ static void write_flags(const struct call_layout *layout, size_t most_bytes)
     packed_end(&packer);
 }
 
-static void write_kernels(const struct call_layout *layout, size_t most_bytes)
+static void write_kernels(const struct call_layout *layout)
 {
     struct packer packer = packed_start("kernels",
                                         "set name arch registers spill_store_bytes stack_bytes "
                                         "shared_bytes code_bytes occupancy_percent",
-                                        most_bytes, layout->out);
+                                        room_left(layout), layout->out);
     struct kernel_list kernels = {0};
     int64_t set = 0;
     FOR_EACH (placed, &layout->slowest) {
@@ -324,47 +328,46 @@ static void write_kernels(const struct call_layout *layout, size_t most_bytes)
     packed_end(&packer);
 }
 
-static void write_charges(const struct call_layout *layout, size_t most_bytes)
+static void write_charges(const struct call_layout *layout)
 {
     struct packer packer =
         packed_start("charges", "set name cicc_ms ptxas_ms fatbinary_ms host_ms code_bytes",
-                     most_bytes, layout->out);
+                     room_left(layout) / 3, layout->out);
     size_t files = 0;
     FOR_EACH (placed, &layout->slowest) {
         if (packer.is_cut || placed->unit->outcome != UNIT_MEASURED ||
             !measurement_is_cuda(placed->unit))
             continue;
         packer.is_cut = files++ == FILES_WITH_CHARGES;
-        struct charge_list charges = {0};
-        charges_add(&charges, placed->unit);
-        FOR_EACH (charge, &charges)
+        const struct rollup *kernels = costs_of(placed->unit, GROUPED(BY_KERNEL));
+        FOR_EACH (kernel, kernels) {
+            const double *seconds = (*kernel)->phases->seconds;
             packed_add(&packer,
-                       VALUES(as_count((int64_t)placed->position), as_text(charge->name),
-                              milliseconds(charge->cost.cicc_s), milliseconds(charge->cost.ptxas_s),
-                              milliseconds(charge->cost.fatbinary_s),
-                              milliseconds(charge->cost.host_s),
-                              as_count(charge->cost.code_bytes)));
+                       VALUES(as_count((int64_t)placed->position), as_text((*kernel)->label.name),
+                              milliseconds(seconds[PHASE_CICC]), milliseconds(seconds[PHASE_PTXAS]),
+                              milliseconds(seconds[PHASE_FATBINARY]),
+                              milliseconds(seconds[PHASE_CC1PLUS]),
+                              as_count((*kernel)->sums.code_bytes)));
+        }
     }
     packed_end(&packer);
 }
 
-static size_t room_left(size_t most_bytes, FILE *out)
-{
-    return (size_t)MAX((long)most_bytes - ftell(out), LEAST_ROOM);
-}
-
 struct table *calls_write(const struct export_source *source, size_t most_bytes, FILE *out)
 {
-    struct call_layout layout = {
-        .source = source, .out = out, .calls = details_calls_of(source->build)};
+    struct call_layout layout = {.source = source,
+                                 .out = out,
+                                 .most_bytes = most_bytes,
+                                 .calls = details_calls_of(source->build)};
     place_units(&layout);
     struct table *profiles = write_calls(&layout);
-    write_units(&layout);
-    write_steps(&layout);
-    write_blames(&layout);
-    write_history(&layout);
-    write_charges(&layout, room_left(most_bytes, out) / 3);
-    write_flags(&layout, room_left(most_bytes, out) / 2);
-    write_kernels(&layout, room_left(most_bytes, out));
+    void (*const writers[])(const struct call_layout *) = {
+        write_units,   write_steps, write_blames, write_history,
+        write_charges, write_flags, write_kernels};
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        struct arena_mark mark = arena_mark();
+        writers[i](&layout);
+        arena_release(mark);
+    }
     return profiles;
 }

@@ -1,6 +1,7 @@
 /* Puts the page together: one file, with its style, its data and its script inside. */
 #include "export/export.h"
 
+#include "base/arena.h"
 #include "findings/findings.h"
 #include "page/answer.js.h"
 #include "page/comparison.js.h"
@@ -79,21 +80,20 @@ static void write_title(const struct export_source *source, FILE *out)
 static void write_plain(const struct export_source *source, FILE *out)
 {
     struct document document = {0};
-    struct times times = times_read(source->scope);
+    struct times times = times_read(source->scope, GROUPED(BY_FILE));
     document_lead(&document, "%s. Its check has %s.", outcome_headline(source->build),
-                  findings_tally(source->findings));
+                  findings_tally(&source->findings));
     failure_report(&document, &source->failure);
     if (source->verdict)
         document_lead(&document, "Against %s: %s", verdict_baseline(source->verdict),
                       verdict_sentence(source->verdict));
     else
         document_say(&document, "There is no baseline yet: %s.", source->why_no_baseline);
-    struct table *rebuilt = rebuilt_table(source->scope);
-    FOR_EACH_ROW (row, rebuilt)
-        if (row < PLAIN_REASONS)
-            document_say(&document, "%s.", table_text(rebuilt, row, "sentence"));
-    document_add_findings(&document, source->findings);
-    times_report(&document, &times, &(struct ranking){"file", "total", PLAIN_FILES});
+    struct largest_rows reasons = rebuilt_reasons(source->scope, PLAIN_REASONS);
+    FOR_EACH (reason, &reasons)
+        document_say(&document, "%s.", rebuilt_sentence(*reason));
+    document_add_findings(&document, findings_table(&source->findings));
+    times_report(&document, &times, MEASURE_WALL, PLAIN_FILES);
     render_text(&document, out);
 }
 
@@ -138,7 +138,9 @@ void export_html(const struct export_source *source, FILE *out)
     for (const struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
         const char *mark = strstr(rest, slot->mark);
         (void)fwrite(rest, 1, (size_t)(mark - rest), out);
+        struct arena_mark memory = arena_mark();
         fill(slot, source, out);
+        arena_release(memory);
         rest = mark + strlen(slot->mark);
     }
     (void)fputs(rest, out);

@@ -1,7 +1,9 @@
 #include "page/records.h"
 
+#include "base/arena.h"
 #include "compare/diff.h"
 #include "compare/trend.h"
+#include "findings/findings.h"
 #include "model/sample.h"
 #include "model/shipped.h"
 #include "page/calls.h"
@@ -19,7 +21,7 @@ static struct table *describe_build(const struct recorded_build *build)
         named("id", as_text(build->id)), named("label", as_text(build->label)),
         named("host", as_text(build->host)), named("started_at", as_real(build->started_at)),
         named("wall_s", as_real(build->wall_s)), named("exit_status", as_count(build->exit_status)),
-        named("outcome", as_text(build->outcome_name)), named("argv", as_text(build->argv)),
+        named("outcome", as_text(build_outcome_name(build))), named("argv", as_text(build->argv)),
         named("jobs", as_count(build->jobs)), named("root", as_text(build->root)),
         named("git_commit", as_text(build->git_commit)),
         named("git_branch", as_text(build->git_branch)), named("ci_url", as_text(build->ci_url)),
@@ -45,14 +47,11 @@ static struct table *describe_own_build(const struct export_source *source)
     return table;
 }
 
-static struct table *findings_without_files(const struct table *findings)
+/* A finding can be about every file, so its files are in a packed table. */
+static struct table *findings_without_files(const struct finding_list *findings)
 {
-    struct table *table = table_new("id severity message evidence cost fix");
-    FOR_EACH_ROW (row, findings) {
-        table_add(table, NO_VALUES);
-        FOR_EACH (key, &table->keys)
-            *table_cell(table, row, *key) = *table_cell(findings, row, *key);
-    }
+    struct table *table = findings_table(findings);
+    table->keys.count = strings_split("id severity message evidence cost fix", " ").count;
     return table;
 }
 
@@ -60,7 +59,7 @@ static void write_overview(const struct export_source *source, FILE *out)
 {
     struct document document = {0};
     document_add_object(&document, "build", describe_own_build(source));
-    document_add_table(&document, "findings", findings_without_files(source->findings), NULL);
+    document_add_table(&document, "findings", findings_without_files(&source->findings), NULL);
     gaps_report(&document, source->scope);
     render_json(&document, out);
 }
@@ -68,6 +67,7 @@ static void write_overview(const struct export_source *source, FILE *out)
 static void write_series(const struct export_source *source, const struct recorded_build *build,
                          FILE *out)
 {
+    struct arena_mark mark = arena_mark();
     struct trend trend = trend_collect(&(struct trend_request){
         .build = build, .limit = TREND_BUILDS, .thresholds = source->thresholds});
     struct document document = {0};
@@ -80,6 +80,7 @@ static void write_series(const struct export_source *source, const struct record
                          as_text(trend.count ? trend_first_whole(&trend)->build->id : NULL)))));
     document_add_table(&document, "points", trend_table(&trend), NULL);
     render_json(&document, out);
+    arena_release(mark);
 }
 
 /* The build's own series comes first. */
@@ -112,7 +113,8 @@ static struct table *other_files(const struct comparison *comparison)
 
 static void write_comparison(const struct verdict *verdict, FILE *out)
 {
-    struct document diff = {0}, kept = {0};
+    struct arena_mark mark = arena_mark();
+    struct document diff = {0}, kept = {.is_for_page = true};
     diff_report(&diff, verdict, MOST_CHANGES, false);
     FOR_EACH (part, &diff) {
         if (!part->key || part->table == diff.main_table || text_equal(part->key, "rebuilt"))
@@ -123,6 +125,7 @@ static void write_comparison(const struct verdict *verdict, FILE *out)
     document_add_table(&kept, "other_files", other_files(verdict->comparison), NULL);
     document_add_object(&kept, "baseline", describe_build(verdict->comparison->before->build));
     render_json(&kept, out);
+    arena_release(mark);
 }
 
 void page_write_data(const struct export_source *source, size_t most_bytes, FILE *out)

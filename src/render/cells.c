@@ -70,8 +70,8 @@ struct shown_columns cells_for_people(const struct part *part)
     FOR_EACH (entry, &entries) {
         const char *key = text_copy_n(*entry, strcspn(*entry, "="));
         enum unit_of_measure unit = table_unit(key);
-        struct shown_column column = {.heading =
-                                          strchr(*entry, '=') ? strchr(*entry, '=') + 1 : key,
+        struct shown_column column = {.heading = strchr(*entry, '=') ? strchr(*entry, '=') + 1
+                                                                     : key + (*key == '_'),
                                       .is_path = unit == UNIT_PATH};
         bool is_empty = true;
         FOR_EACH_ROW (row, part->table) {

@@ -26,10 +26,13 @@ static const char *csv_value(struct value value, bool for_terminal)
 void render_csv_rows(const struct table *table, FILE *out)
 {
     bool for_terminal = isatty(fileno(out));
-    FOR_EACH_ROW (row, table)
-        for (size_t i = 0; i < table->keys.count; i++)
-            (void)fprintf(out, "%s%c", csv_value(table->rows.items[row][i], for_terminal),
-                          i + 1 < table->keys.count ? ',' : '\n');
+    FOR_EACH_ROW (row, table) {
+        for (size_t i = 0, written = 0; i < table->keys.count; i++)
+            if (*table->keys.items[i] != '_')
+                (void)fprintf(out, "%s%s", written++ ? "," : "",
+                              csv_value(table->rows.items[row][i], for_terminal));
+        (void)fputc('\n', out);
+    }
 }
 
 void render_csv(const struct document *document, FILE *out)
@@ -37,6 +40,10 @@ void render_csv(const struct document *document, FILE *out)
     const struct table *table = document->main_table;
     if (!table)
         return;
-    (void)fprintf(out, "%s\n", strings_join(&table->keys, ","));
+    struct strings keys = {0};
+    FOR_EACH (key, &table->keys)
+        if (**key != '_')
+            strings_add(&keys, *key);
+    (void)fprintf(out, "%s\n", strings_join(&keys, ","));
     render_csv_rows(table, out);
 }

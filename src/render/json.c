@@ -13,26 +13,35 @@ static const char *json_value(const char *key, struct value value)
     return number ? number : json_string(value.text);
 }
 
-void render_json_members(const struct table *table, size_t row, FILE *out)
+static void write_members(const struct table *table, size_t row, bool with_labels, FILE *out)
 {
-    for (size_t i = 0; row < table->rows.count && i < table->keys.count; i++)
-        (void)fprintf(out, "%s%s: %s", i ? ", " : "", json_string(table->keys.items[i]),
-                      json_value(table->keys.items[i], table->rows.items[row][i]));
+    for (size_t i = 0, written = 0; row < table->rows.count && i < table->keys.count; i++) {
+        const char *key = table->keys.items[i];
+        bool is_label = *key == '_';
+        if (with_labels || !is_label)
+            (void)fprintf(out, "%s%s: %s", written++ ? ", " : "", json_string(key + is_label),
+                          json_value(key, table->rows.items[row][i]));
+    }
 }
 
-static void write_object(const struct table *table, size_t row, FILE *out)
+void render_json_members(const struct table *table, size_t row, FILE *out)
+{
+    write_members(table, row, false, out);
+}
+
+static void write_object(const struct table *table, size_t row, bool with_labels, FILE *out)
 {
     (void)fputc('{', out);
-    render_json_members(table, row, out);
+    write_members(table, row, with_labels, out);
     (void)fputc('}', out);
 }
 
-static void write_array(const struct table *table, FILE *out)
+static void write_array(const struct table *table, bool with_labels, FILE *out)
 {
     (void)fputc('[', out);
     FOR_EACH_ROW (row, table) {
         (void)fputs(row ? ",\n    " : "\n    ", out);
-        write_object(table, row, out);
+        write_object(table, row, with_labels, out);
     }
     (void)fputs(table->rows.count ? "\n  ]" : "]", out);
 }
@@ -47,9 +56,9 @@ void render_json(const struct document *document, FILE *out)
         (void)fprintf(out, "%s  %s: ", separator, json_string(part->key));
         separator = ",\n";
         if (part->kind == PART_OBJECT)
-            write_object(part->table, 0, out);
+            write_object(part->table, 0, document->is_for_page, out);
         else
-            write_array(part->table, out);
+            write_array(part->table, document->is_for_page, out);
     }
     (void)fputs("\n}\n", out);
 }

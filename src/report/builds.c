@@ -20,15 +20,10 @@ static struct table *builds_table(const struct build_list *builds)
                          as_text(build->git_branch), as_text(build->root), as_text(build->host),
                          as_count(build->jobs), as_count(build->exit_status), as_text(build->argv),
                          as_text(build->ci_system), as_text(build->ci_job), as_text(build->ci_run),
-                         as_text(build->ci_url), as_text(build->outcome_name),
+                         as_text(build->ci_url), as_text(build_outcome_name(build)),
                          as_text(build->series)));
     }
     return table;
-}
-
-static struct value unless_zero(const struct value *count)
-{
-    return count->integer ? *count : (struct value){0};
 }
 
 /* People see only the outcomes that are trouble, and the series only where there are several. */
@@ -46,9 +41,9 @@ static struct table *for_people(const struct table *all, const struct build_list
         table_add(table,
                   VALUES(as_text(build->id), as_real(build->started_at), as_real(build->wall_s),
                          *table_cell(all, row, "sources"),
-                         unless_zero(table_cell(all, row, "failed")),
-                         unless_zero(table_cell(all, row, "cached")),
-                         as_text(build->outcome >= BUILD_FAILED ? build->outcome_name
+                         unless_zero(table_cell(all, row, "failed")->integer),
+                         unless_zero(table_cell(all, row, "cached")->integer),
+                         as_text(build->outcome >= BUILD_FAILED ? build_outcome_name(build)
                                  : build->has_unended_run       ? "not ended"
                                                                 : NULL),
                          *table_cell(all, row, "toolkit_version"),

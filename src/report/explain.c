@@ -1,72 +1,96 @@
 #include "report/explain.h"
 
+#include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
-#include "model/tally.h"
-#include "report/family.h"
+#include "cuda/includes.h"
+#include "cuda/loader.h"
+#include "cuda/phase.h"
+#include "model/costs.h"
+#include "model/details.h"
+#include "report/headers.h"
 #include "report/labels.h"
 #include "report/outcome.h"
 #include "report/templates.h"
+#include "report/times.h"
 #include "report/unfinished.h"
 
 #include <sys/param.h>
 
-static const struct {
-    const char *phases, *meaning;
-} meanings[] = {
-    {"preprocess", "reading headers, once for the host and once for each architecture"},
-    {"cudafe++", "parsing C++ and instantiating templates"},
-    {"cicc", "parsing and optimising device code, once for each architecture"},
-    {"ptxas", "making machine code, once for each architecture"},
-    {"cc1plus cc1 as", "compiling host code"},
-    {"fatbinary", "compressing device code"},
-};
+static double share_in(const struct rollup *costs, enum phase phase)
+{
+    return costs->phases->of[phase].usage.wall_s / costs->sums.steps.usage.wall_s;
+}
 
 void explain_lead(struct document *document, const struct measurement *unit)
 {
-    struct phase_tally phases = tally_of_steps(unit);
-    const char *largest = phase_name(tally_largest(&phases)),
-               *meaning = "work outside the known phases";
-    for (size_t i = 0; i < COUNT_OF(meanings); i++)
-        meaning = text_among(largest, meanings[i].phases) ? meanings[i].meaning : meaning;
-    double total = phases.all.usage.wall_s;
-    document_lead(
-        document, "%s %s%s", measurement_name(unit), outcome_with_time(unit),
-        total > 0
-            ? text_format(", %s of it in %s",
-                          quantity_percent(phases.of[tally_largest(&phases)].usage.wall_s / total),
-                          largest)
-            : "");
-    if (unit->outcome != UNIT_FAILED)
+    const struct rollup *costs = costs_of(unit, UNGROUPED);
+    enum phase largest = costs_largest_phase(costs);
+    bool has_steps = costs->sums.steps.usage.wall_s > 0;
+    struct buffer lead = {0};
+    buffer_format(&lead, "%s %s", measurement_name(unit), outcome_with_time(unit));
+    if (has_steps)
+        buffer_format(&lead, ", %s of it in %s", quantity_percent(share_in(costs, largest)),
+                      largest == PHASE_LINK ? "the host linker" : phase_name(largest));
+    if (!unit->source && unit->output_bytes > 0)
+        buffer_format(&lead, ", and writes %s", quantity_bytes((double)unit->output_bytes));
+    document_lead(document, "%s", buffer_text(&lead));
+    if (unit->source && unit->outcome != UNIT_FAILED)
         document_say(document, "%s",
-                     total > 0 ? text_format("That is %s.", meaning) : "Its steps were not seen.");
+                     has_steps ? text_format("That is %s.", phase_table[largest].meaning)
+                               : "Its steps were not seen.");
+    struct value size = named("output_bytes", as_count(unit->output_bytes));
+    if (unit->source)
+        size = named("text_bytes", as_count((int64_t)details_amounts(unit).text_bytes));
     document_add_object(
         document, "summary",
         table_of(VALUES(named("source", as_text(unit->source)),
                         named("output", as_text(unit->output)),
                         named("wall_s", as_real(unit->usage.wall_s)),
-                        named("peak_rss_bytes", as_count(unit->usage.peak_rss_bytes)),
-                        named("text_bytes", as_count((int64_t)details_amounts(unit).text_bytes)),
-                        named("largest_phase", as_text(total > 0 ? largest : NULL)),
+                        named("peak_rss_bytes", as_count(unit->usage.peak_rss_bytes)), size,
+                        named("largest_phase", as_text(has_steps ? phase_name(largest) : NULL)),
                         named("flags", as_text(labels_of_flags(unit))))));
+}
+
+/* Sums a unit's steps under the names that `name_of` gives them, in the order of their starts. */
+static struct rollup *steps_by(const struct measurement *unit,
+                               const char *(*name_of)(const struct recorded_step *))
+{
+    struct rollup *rollup = rollup_new(GROUPED(BY_KIND));
+    struct recorded_steps steps = details_steps(unit);
+    FOR_EACH (step, &steps)
+        rollup_add(rollup, &(struct cost){.labels[BY_KIND] = label_of(name_of(step)),
+                                          .phase = step->phase,
+                                          .sums.steps = {step->usage, 1}});
+    return rollup;
+}
+
+static const char *gpu_of(const struct recorded_step *step)
+{
+    return step->arch ? text_replace(step->arch, "compute_", "sm_") : "all";
+}
+
+static struct value time_in(const struct rollup *row, unsigned phases)
+{
+    double seconds = UNKNOWN;
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
+        if (phase_is_in(phase, phases) && row->phases->of[phase].count)
+            seconds = MAX(seconds, 0) + row->phases->of[phase].usage.wall_s;
+    return as_real(seconds);
 }
 
 static void list_archs(struct document *document, const struct measurement *unit)
 {
-    struct table *archs =
+    struct table *table =
         table_new("arch wall_s preprocess_s cudafe_s cicc_s ptxas_s host_s rest_s");
-    struct recorded_steps steps = details_steps(unit);
-    FOR_EACH (step, &steps) {
-        size_t row = table_row_named(archs, step->arch ? text_replace(step->arch, "compute_", "sm_")
-                                                       : "all");
-        const char *key = text_among(step->phase_name, "preprocess cudafe++ cicc ptxas")
-                              ? phase_column(step->phase_name)
-                          : text_among(step->phase_name, "cc1plus cc1 as") ? "host_s"
-                                                                           : "rest_s";
-        table_add_to(archs, row, key, step->usage.wall_s);
-        table_add_to(archs, row, "wall_s", step->usage.wall_s);
-    }
-    document_add_table(document, "archs", archs,
+    const struct rollup *archs = steps_by(unit, gpu_of);
+    FOR_EACH (row, archs)
+        table_add(table, VALUES(as_text((*row)->label.name), time_in(*row, ON_ALL),
+                                time_in(*row, ON_PREPROCESS), time_in(*row, ON_CUDAFE),
+                                time_in(*row, ON_CICC), time_in(*row, ON_PTXAS),
+                                time_in(*row, ON_HOST_CODE),
+                                time_in(*row, ON_FATBINARY | ON_NVLINK | ON_LINK | ON_OTHER)));
+    document_add_table(document, "archs", table,
                        "wall_s=total,preprocess_s=preprocess,cudafe_s=cudafe++,cicc_s=cicc,ptxas_s="
                        "ptxas,host_s=host code,rest_s=rest,arch");
 }
@@ -74,7 +98,7 @@ static void list_archs(struct document *document, const struct measurement *unit
 static void list_headers(struct document *document, const struct measurement *unit, int64_t limit)
 {
     struct include_tree tree = details_include_tree(unit);
-    struct table *headers = table_new("header path text_bytes share included_through");
+    struct table *headers = table_new("_header path text_bytes share included_through");
     FOR_EACH (header, &tree)
         if (includes_is_chosen(&tree, header))
             table_add(headers,
@@ -92,99 +116,193 @@ static void list_headers(struct document *document, const struct measurement *un
     document_add_table(document, "headers", table_head(headers, (size_t)limit), NULL);
     document_add_table(document, NULL,
                        table_head(table_down_to(headers, "share", SMALL_SHARE), (size_t)limit),
-                       "text_bytes=text,share,header,included_through=included through");
+                       "text_bytes=text,share,_header,included_through=included through");
 }
 
 static void list_templates(struct document *document, const struct measurement *unit, int64_t limit)
 {
-    struct charge_list charges = {0};
-    charges_add(&charges, unit);
-    struct family_list families = charges_by_family(&charges);
-    struct table *table = templates_table(&families, unit->usage.wall_s, "wall_s");
-    struct cost all = {0};
-    FOR_EACH (family, &families)
-        cost_add(&all, &family->cost);
-    document_add_table(document, "templates", table_head(table, (size_t)limit), NULL);
-    if (families.count)
-        document_say(document, "Kernels and device functions take about %s%s:",
-                     quantity_seconds(cost_seconds(&all)),
-                     all.code_bytes ? text_format(", and make %s of machine code",
-                                                  quantity_bytes((double)all.code_bytes))
-                                    : "");
-    document_add_table(document, NULL,
-                       table_head(table_down_to(table, "share", SMALL_SHARE), (size_t)limit),
-                       TEMPLATES_COLUMNS "template");
-    struct template_parameters parameters =
-        families.count && table_number(table, 0, "share") >= LARGE_SHARE
-            ? family_parameters(families.items)
-            : (struct template_parameters){0};
+    struct rollup *all = costs_of(unit, TEMPLATES_IN_FULL);
+    double whole_s = unit->usage.wall_s;
+    struct largest_rows rows = rollup_largest(all, MEASURE_SECONDS, limit),
+                        large = templates_down_to(rows, SMALL_SHARE * whole_s);
+    document_add_table(document, "templates", templates_table(all, &rows, whole_s), NULL);
+    if (!all->count)
+        return;
+    document_say(document, "Kernels and device functions take about %s%s:",
+                 quantity_seconds(costs_named_s(all)),
+                 all->sums.code_bytes ? text_format(", and make %s of machine code",
+                                                    quantity_bytes((double)all->sums.code_bytes))
+                                      : "");
+    document_add_table(document, NULL, templates_table(all, &large, whole_s),
+                       TEMPLATES_COLUMNS "_template");
+    const struct rollup *first = all->items[0];
+    if (first->sums.seconds < LARGE_SHARE * whole_s)
+        return;
+    struct template_parameters parameters = template_parameters(first);
     FOR_EACH (parameter, &parameters)
-        document_say(document, "In %s, %s", demangle_brief(families.items[0].name),
-                     family_describe_parameter(families.items, parameter));
-}
-
-static void list_kernels(struct document *document, const struct measurement *unit, int64_t limit)
-{
-    struct table *families = table_new("name kernel instances code_bytes share registers");
-    const struct kernel_list *kernels = details_kernels(unit);
-    struct hash_map seen = {0};
-    double total = 0;
-    FOR_EACH (kernel, kernels) {
-        const char *family = demangle_family(details_symbol_name(unit, kernel->name));
-        size_t row = table_row_named(families, family);
-        *table_cell(families, row, "kernel") = as_text(demangle_brief(family));
-        table_add_to(families, row, "instances",
-                     !(*hash_map_at(&seen, hash_text(0, kernel->name)))++);
-        table_add_to(families, row, "code_bytes", (double)kernel->code_bytes);
-        *table_cell(families, row, "registers") =
-            as_count(MAX(kernel->registers, table_cell(families, row, "registers")->integer));
-        total += (double)kernel->code_bytes;
-    }
-    FOR_EACH_ROW (row, families)
-        *table_cell(families, row, "share") =
-            as_real(table_number(families, row, "code_bytes") / MAX(total, 1));
-    table_sort(families, "code_bytes");
-    document_add_table(document, "kernels", table_head(families, (size_t)limit), NULL);
+        document_say(document, "In %s, %s", demangle_brief(first->label.name),
+                     template_describe_parameter(parameter));
 }
 
 /* From the record alone, the host compiler's time has three parts. */
 static void explain_host(struct document *document, const struct measurement *unit)
 {
-    struct charge_list charges = {0};
-    struct cost all = {0};
-    long long kernels = 0;
-    double host_s = tally_of_steps(unit).of[PHASE_CC1PLUS].usage.wall_s,
-           parsing_s = MIN(charges_parsing_s(unit), host_s);
-    if (!text_equal(unit->settings->driver, "nvcc") || !measurement_is_cuda(unit) ||
+    const struct rollup *works = costs_of(unit, GROUPED(BY_KIND, BY_KERNEL));
+    double host_s = works->phases->of[PHASE_CC1PLUS].usage.wall_s;
+    if (unit->settings->driver != DRIVER_NVCC || !measurement_is_cuda(unit) ||
         host_s < MAX(LARGE_SHARE * unit->usage.wall_s, 1))
         return;
-    charges_add(&charges, unit);
-    FOR_EACH (charge, &charges) {
-        cost_add(&all, &charge->cost);
-        kernels += charge->is_kernel;
-    }
+    double launch_s = costs_of_work(works, WORK_LAUNCH_CODE, PHASE_CC1PLUS),
+           other_s = costs_of_work(works, WORK_HOST_CODE, PHASE_CC1PLUS);
     struct strings parts = {0};
     strings_add(&parts,
-                text_format("about %s to parse the headers again", quantity_seconds(parsing_s)));
-    if (all.host_s > SMALL_SHARE * host_s)
-        strings_add(&parts,
-                    text_format("%s for the launch code of %s", quantity_seconds(all.host_s),
-                                quantity_of(kernels, "kernel")));
-    if (host_s - parsing_s - all.host_s > SMALL_SHARE * host_s)
-        strings_add(&parts, text_format("%s for other host code",
-                                        quantity_seconds(host_s - parsing_s - all.host_s)));
+                text_format("about %s to parse the headers again",
+                            quantity_seconds(costs_of_work(works, WORK_READING, PHASE_CC1PLUS))));
+    if (launch_s > SMALL_SHARE * host_s)
+        strings_add(
+            &parts,
+            text_format("%s for the launch code of %s", quantity_seconds(launch_s),
+                        quantity_of(rollup_find(works, costs_label_of(WORK_LAUNCH_CODE))->instances,
+                                    "kernel")));
+    if (other_s > SMALL_SHARE * host_s)
+        strings_add(&parts, text_format("%s for other host code", quantity_seconds(other_s)));
     document_say(document, "The host compiler takes %s at -O%s: %s.", quantity_seconds(host_s),
                  unit->settings->effective.host_opt ? unit->settings->effective.host_opt : "0",
                  strings_join(&parts, ", "));
 }
 
-void explain_report(struct document *document, const struct measurement *unit, int64_t limit)
+void explain_compile(struct document *document, const struct measurement *unit, int64_t limit)
 {
     if (unit->interrupted)
         unfinished_explain(document, unit);
     list_archs(document, unit);
     list_headers(document, unit, limit);
     list_templates(document, unit, limit);
-    list_kernels(document, unit, limit);
     explain_host(document, unit);
+}
+
+static const char *name_in_link(const struct recorded_step *step)
+{
+    if (step->phase == PHASE_LINK)
+        return text_format("host link (%s)", step->program);
+    if (!phase_is_in(step->phase, ON_NVLINK | ON_PTXAS | ON_CICC))
+        return "other steps";
+    return step->arch ? text_format("%s for %s", phase_name(step->phase), step->arch)
+                      : phase_name(step->phase);
+}
+
+static void list_link_steps(struct document *document, const struct measurement *link)
+{
+    struct table *table = table_new("step wall_s cpu_s peak_rss_bytes");
+    struct largest_rows rows = rollup_largest(steps_by(link, name_in_link), MEASURE_WALL, UNKNOWN);
+    FOR_EACH (row, &rows) {
+        struct usage usage = rollup_usage(*row);
+        table_add(table, VALUES(as_text((*row)->label.name), as_real(usage.wall_s),
+                                as_real(usage.cpu_s), as_count(usage.peak_rss_bytes)));
+    }
+    document_add_table(document, "steps", table,
+                       "wall_s=wall,cpu_s=cpu,peak_rss_bytes=memory,step");
+    if (details_flag_named(link, "-dlto"))
+        document_say(document, "Under -dlto, nvlink optimises all device code and makes its "
+                               "machine code, so the inputs' compile time is spent here.");
+}
+
+static void list_inputs(struct document *document, const struct measurement *link, int64_t limit)
+{
+    struct object_list inputs = {0};
+    struct rollup *all = rollup_new(GROUPED(BY_FILE)), *with_code = rollup_new(GROUPED(BY_FILE));
+    details_inputs(link, &inputs);
+    FOR_EACH (input, &inputs) {
+        rollup_add_to(all, input->path,
+                      (struct sums){.shipped_bytes = MAX(input->bytes, 0), .count = 1});
+        rollup_add_to(with_code, input->path, (struct sums){.count = input->has_device_code});
+    }
+    struct table *table = table_new("path input_bytes objects with_device_code");
+    struct largest_rows rows = rollup_largest(all, MEASURE_SHIPPED, limit);
+    FOR_EACH (row, &rows)
+        table_add(table, VALUES(as_text((*row)->label.name), as_count((*row)->sums.shipped_bytes),
+                                as_count((*row)->sums.count),
+                                as_count(rollup_find(with_code, (*row)->label)->sums.count)));
+    if (inputs.count)
+        document_say(document,
+                     "It reads %s of %s, besides the toolkit's and the system's libraries:",
+                     quantity_bytes((double)all->sums.shipped_bytes),
+                     quantity_of((long long)all->count, "input"));
+    document_add_table(document, "inputs", table,
+                       "input_bytes=size,objects,with_device_code=with device code,path=input");
+}
+
+static const struct clue *loaded_for(const struct clue_list *clues, const char *linked)
+{
+    FOR_EACH (clue, clues)
+        if (text_among(clue->kind, CLUE_LOADS " " CLUE_LOADS_STUB) &&
+            loader_is_same_library(clue->subject, linked))
+            return clue;
+    return NULL;
+}
+
+static void list_libraries(struct document *document, const struct measurement *link)
+{
+    const struct clue_list *clues = &link->settings->clues;
+    struct table *table = table_new("library folder version library_bytes loads");
+    FOR_EACH (clue, clues) {
+        if (!text_equal(clue->kind, CLUE_LINKS))
+            continue;
+        const struct clue *loaded = loaded_for(clues, clue->subject);
+        table_add(
+            table,
+            VALUES(as_text(path_base(clue->subject)), as_text(path_folder(clue->subject)),
+                   as_text(clue->detail), as_count(clue->bytes),
+                   as_text(loaded && !text_equal(loaded->subject, clue->subject) ? loaded->subject
+                                                                                 : NULL)));
+    }
+    table_sort(table, "library_bytes");
+    document_add_table(document, "libraries", table,
+                       "library_bytes=size,library=CUDA library,version,folder,loads=but loads");
+}
+
+void explain_link(struct document *document, const struct measurement *link, int64_t limit)
+{
+    list_link_steps(document, link);
+    list_inputs(document, link, limit);
+    list_libraries(document, link);
+}
+
+static struct table *works_table(const struct largest_rows *works, double whole_s)
+{
+    struct table *table = table_new("part wall_s share");
+    FOR_EACH (row, works)
+        if ((*row)->sums.seconds > 0)
+            table_add(table, VALUES(as_text((*row)->label.name), as_real((*row)->sums.seconds),
+                                    as_real((*row)->sums.seconds / whole_s)));
+    return table;
+}
+
+void explain_build(struct document *document, const struct scope *scope, int64_t limit)
+{
+    const double least_share = 0.01;
+    struct times times = times_read(scope, GROUPED(BY_FILE));
+    struct rollup *works = costs_of_scope(scope, GROUPED(BY_KIND)),
+                  *templates = costs_of_scope(scope, GROUPED(BY_TEMPLATE));
+    double whole_s = MAX(times.costs->sums.wholes.usage.wall_s, 1e-9);
+    document_lead(document, "%s", times_headline(&times));
+    struct largest_rows rows = rollup_largest(works, MEASURE_SECONDS, UNKNOWN),
+                        large = templates_down_to(rows, least_share * whole_s);
+    document_add_table(document, "parts", works_table(&rows, whole_s), NULL);
+    document_add_table(document, NULL, works_table(&large, whole_s),
+                       "wall_s=about,share,part=goes to");
+    rows = rollup_largest(templates, MEASURE_SECONDS, limit);
+    large = templates_down_to(rows, least_share * whole_s);
+    document_add_table(document, "templates", templates_table(templates, &rows, whole_s), NULL);
+    if (large.count && large.items[0]->sums.seconds >= least_share * whole_s)
+        document_add_table(
+            document, NULL, templates_table(templates, &large, whole_s),
+            "wall_s=about,share,code_bytes=code,instances,_template=template or function,where=in");
+    document_add_table(document, "files", times_of_files(&times, limit),
+                       "wall_s=total,peak_rss_bytes=memory,_file=slowest files");
+    struct rebuilds rebuilds = rebuilds_read(scope);
+    document_add_table(document, "headers", rebuilds_table(&rebuilds, limit), NULL);
+    if (rebuilds.touches->count && rebuilds.touches->items[0]->sums.count > 1)
+        document_say(document, "%s.", rebuilds_describe_first(&rebuilds));
+    document_say(document, "'nvcc-trace explain NAME' opens a template, a file or a header.");
 }

@@ -40,16 +40,17 @@ static const char *bar(double start, double length, double whole)
     int from = (int)MIN(floor(start / whole * TIMELINE_WIDTH + 0.5), TIMELINE_WIDTH - 1);
     int to = (int)floor((start + length) / whole * TIMELINE_WIDTH + 0.5);
     struct buffer text = {0};
-    for (int i = 0; i < MAX(to, from + 1); i++)
-        buffer_add(&text, i < from ? " " : to > from ? "#" : "|");
+    buffer_format(&text, "%*s%s", from, "", to > from ? "" : "|");
+    for (int i = from; i < to; i++)
+        buffer_add_char(&text, '#');
     return buffer_text(&text);
 }
 
 static const char *status_text(int status)
 {
-    return status <= 0                                ? NULL
-           : status > 128 && status <= 128 + SIGRTMAX ? text_format("signal %d", status - 128)
-                                                      : text_format("exit %d", status);
+    if (status > 128 && status <= 128 + SIGRTMAX)
+        return text_format("signal %d", status - 128);
+    return status > 0 ? text_format("exit %d", status) : NULL;
 }
 
 static void list_steps(struct document *document, const struct measurement *unit)
@@ -66,15 +67,15 @@ static void list_steps(struct document *document, const struct measurement *unit
     }
     FOR_EACH (step, &steps) {
         struct usage usage = step->usage;
-        table_add(table,
-                  VALUES(as_text(step->phase_name), as_text(step->program), as_text(step->arch),
-                         as_real(step->offset_s - start), as_real(usage.wall_s),
-                         as_real(usage.cpu_s), as_count(usage.peak_rss_bytes),
-                         as_count(step->output_bytes), as_count(step->exit_status)));
+        table_add(table, VALUES(as_text(phase_name(step->phase)), as_text(step->program),
+                                as_text(step->arch), as_real(step->offset_s - start),
+                                as_real(usage.wall_s), as_real(usage.cpu_s),
+                                as_count(usage.peak_rss_bytes), as_count(step->output_bytes),
+                                as_count(step->exit_status)));
         table_add(
             timeline,
             VALUES(as_text(step->phase == PHASE_OTHER ? text_format("other (%s)", step->program)
-                                                      : step->phase_name),
+                                                      : phase_name(step->phase)),
                    as_text(step->arch), as_real(usage.wall_s), as_real(usage.cpu_s),
                    as_count(usage.peak_rss_bytes), as_count(step->output_bytes),
                    as_text(bar(step->offset_s - start, usage.wall_s, MAX(end - start, 1e-6))),
@@ -84,6 +85,14 @@ static void list_steps(struct document *document, const struct measurement *unit
     document_add_table(
         document, NULL, timeline,
         "step,arch,wall_s=wall,cpu_s=cpu,peak_rss_bytes=memory,output_bytes=wrote,timeline,status");
+}
+
+static const char *words_before_time(const struct measurement *unit)
+{
+    if (unit->outcome != UNIT_FAILED)
+        return "";
+    return unit->interrupted ? "interrupted after "
+                             : text_format("FAILED with status %d after ", unit->exit_status);
 }
 
 static void lead(struct document *document, const struct target *target,
@@ -100,11 +109,7 @@ static void lead(struct document *document, const struct target *target,
         document_lead(document, "%s: its share of the call was not seen", name);
     else
         document_lead(
-            document, "%s: %s%s%s%s", name,
-            unit->outcome != UNIT_FAILED ? ""
-            : unit->interrupted          ? "interrupted after "
-                                : text_format("FAILED with status %d after ", unit->exit_status),
-            quantity_seconds(usage.wall_s),
+            document, "%s: %s%s%s%s", name, words_before_time(unit), quantity_seconds(usage.wall_s),
             usage.cpu_s >= 0 ? text_format(", %s of CPU, %s at most", quantity_seconds(usage.cpu_s),
                                            quantity_bytes((double)usage.peak_rss_bytes))
                              : "",
@@ -122,7 +127,7 @@ static void describe_call(struct document *document, const struct measurement *u
     struct table *table = table_of(VALUES(
         named("source", as_text(unit->source)), named("output", as_text(unit->output)),
         named("call_id", labels_call_id(unit)), named("build_id", as_text(unit->build->id)),
-        named("kind", as_text(settings->kind)),
+        named("kind", as_text(names_at(&call_kind_names, settings->kind))),
         named("outcome", as_text(measurement_outcome_name(unit->outcome))),
         named("exit_status", as_count(unit->exit_status)),
         named("started_at", as_real(unit->started_at)),
@@ -175,7 +180,7 @@ static void list_history(struct document *document, const struct measurement *la
 {
     struct measurement_list past = measurement_past(latest, limit);
     struct table *table = table_new("started_at build_id outcome wall_s peak_rss_bytes "
-                                    "toolkit_version flags " LABELS_FLAG_COLUMNS);
+                                    "toolkit_version _flags " LABELS_FLAG_COLUMNS);
     FOR_EACH (each, &past) {
         const struct measurement *unit = *each;
         bool is_hit = unit->outcome == UNIT_CACHED;
@@ -189,7 +194,7 @@ static void list_history(struct document *document, const struct measurement *la
     }
     document_add_table(document, "history", table,
                        "started_at=history,build_id=build,outcome,wall_s=wall,peak_rss_bytes="
-                       "memory,toolkit_version=CUDA,flags");
+                       "memory,toolkit_version=CUDA,_flags");
 }
 
 static void name_other_outputs(struct document *document, const struct scope *scope,

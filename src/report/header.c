@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/include_graph.h"
-#include "model/charges.h"
+#include "model/costs.h"
 #include "model/details.h"
 
 #include <math.h>
@@ -100,7 +100,7 @@ static void add_use(struct header_use *use, const struct measurement *unit,
     struct header_list lost = include_graph_only_through(&graph, index, UNKNOWN);
     int64_t bytes = bytes_of(&lost), all = bytes_of(headers);
     double parsing_s =
-        bytes >= 0 && all > 0 ? charges_reading_s(unit) * (double)bytes / (double)all : UNKNOWN;
+        bytes >= 0 && all > 0 ? costs_reading_s(unit) * (double)bytes / (double)all : UNKNOWN;
     use->parsing_s += fmax(parsing_s, 0);
     use->is_exact &= graph.is_whole;
     table_set(use->files,

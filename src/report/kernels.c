@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
-#include "cuda/occupancy.h"
+#include "cuda/gpu.h"
 #include "model/kernels.h"
 #include "report/templates.h"
 
@@ -12,6 +12,11 @@
 #define COLUMNS                                                                      \
     "registers=regs,spill_store_bytes=spills,stack_bytes=stack,shared_bytes=shared," \
     "code_bytes=code,occupancy=occ,arch,"
+
+static const char *const sorts[] = {
+    [SORT_SPILLS] = "spills", [SORT_REGISTERS] = "registers", [SORT_STACK] = "stack",
+    [SORT_SHARED] = "shared", [SORT_CODE] = "code",           [SORT_OCCUPANCY] = "occupancy"};
+const struct names kernel_sort_names = NAMES_OF(sorts, UNKNOWN);
 
 /* One kernel, or the worst of a template's instantiations with all their code. */
 struct kernel_row {
@@ -51,9 +56,8 @@ static void add_instance(struct kernel_row *family, const struct kernel *kernel)
     worst->spill_store_bytes = MAX(worst->spill_store_bytes, kernel->spill_store_bytes);
     worst->shared_bytes = MAX(worst->shared_bytes, kernel->shared_bytes);
     worst->code_bytes += kernel->code_bytes;
-    family->occupancy = family->occupancy < 0 ? occupancy
-                        : occupancy < 0       ? family->occupancy
-                                              : MIN(occupancy, family->occupancy);
+    if (family->occupancy < 0 || (occupancy >= 0 && occupancy < family->occupancy))
+        family->occupancy = occupancy;
 }
 
 static struct kernel_rows by_family(const struct built_kernels *kernels)
@@ -75,16 +79,23 @@ static struct kernel_rows by_family(const struct built_kernels *kernels)
     return families;
 }
 
-static double amount_of(const struct kernel_row *entry, const char *sort)
+static double amount_of(const struct kernel_row *entry, enum kernel_sort sort)
 {
     const struct kernel *kernel = &entry->worst;
-    if (text_equal(sort, "occupancy"))
+    switch (sort) {
+    case SORT_SPILLS:
+        return (double)MAX(kernel->spill_store_bytes, 0);
+    case SORT_REGISTERS:
+        return (double)kernel->registers;
+    case SORT_STACK:
+        return (double)kernel->stack_bytes;
+    case SORT_SHARED:
+        return (double)kernel->shared_bytes;
+    case SORT_CODE:
+        return (double)kernel->code_bytes;
+    default:
         return entry->occupancy < 0 ? UNKNOWN : 1 - entry->occupancy;
-    return (double)(text_equal(sort, "registers") ? kernel->registers
-                    : text_equal(sort, "spills")  ? MAX(kernel->spill_store_bytes, 0)
-                    : text_equal(sort, "stack")   ? kernel->stack_bytes
-                    : text_equal(sort, "shared")  ? kernel->shared_bytes
-                                                  : kernel->code_bytes);
+    }
 }
 
 static int worst_first(const void *left, const void *right)
@@ -97,7 +108,7 @@ static int worst_first(const void *left, const void *right)
     return order ? order : text_order(a->worst.arch, b->worst.arch);
 }
 
-static void rank(struct kernel_rows *entries, const char *sort, int64_t limit)
+static void rank(struct kernel_rows *entries, enum kernel_sort sort, int64_t limit)
 {
     FOR_EACH (entry, entries)
         entry->amount = amount_of(entry, sort);
@@ -119,17 +130,17 @@ static void add_row(struct table *table, const struct kernel_row *entry)
                      named("shared_bytes", as_count(kernel->shared_bytes)),
                      named("code_bytes", as_count(kernel->code_bytes)),
                      named("occupancy", as_real(entry->occupancy)),
-                     named("file", as_text(entry->files > 1 ? quantity_of(entry->files, "file")
-                                                            : file_of(entry->first)))));
+                     named("_file", as_text(entry->files > 1 ? quantity_of(entry->files, "file")
+                                                             : file_of(entry->first)))));
 }
 
-static struct table *list_kernels(const struct built_kernels *kernels, const char *sort,
+static struct table *list_kernels(const struct built_kernels *kernels, enum kernel_sort sort,
                                   int64_t limit)
 {
-    struct table *table = table_new("kernel name symbol arch registers stack_bytes "
+    struct table *table = table_new("_kernel name symbol arch registers stack_bytes "
                                     "spill_store_bytes spill_load_bytes shared_bytes "
                                     "constant_bytes code_bytes occupancy max_threads "
-                                    "register_limit code_hash file source output");
+                                    "register_limit code_hash _file source output");
     struct kernel_rows entries = {0};
     FOR_EACH (built, kernels)
         *LIST_ADD(&entries) = entry_of(built, built->name);
@@ -151,16 +162,17 @@ static struct table *list_kernels(const struct built_kernels *kernels, const cha
     return table;
 }
 
-static struct table *list_families(const struct built_kernels *kernels, const char *sort,
+static struct table *list_families(const struct built_kernels *kernels, enum kernel_sort sort,
                                    int64_t limit)
 {
-    struct table *table = table_new("kernel name instances arch registers stack_bytes "
-                                    "spill_store_bytes shared_bytes code_bytes occupancy file");
+    struct table *table = table_new("_kernel name instances arch registers stack_bytes "
+                                    "spill_store_bytes shared_bytes code_bytes occupancy _file");
     struct kernel_rows families = by_family(kernels);
     rank(&families, sort, limit);
     FOR_EACH (family, &families) {
         add_row(table, family);
-        table_set(table, VALUES(named("instances", as_count(family->instances))));
+        table_set(table, VALUES(named("instances", as_count(family->instances)),
+                                named("file", *table_cell(table, table->rows.count - 1, "_file"))));
     }
     return table;
 }
@@ -206,28 +218,29 @@ static void explain_columns(struct document *document, struct totals totals, boo
 /* Under -rdc most machine code can be in these. */
 static void list_functions(struct document *document, const struct scope *scope, int64_t limit)
 {
-    struct charge_list all = {0}, functions = {0};
+    struct rollup *functions = rollup_new(GROUPED(BY_TEMPLATE));
     FOR_EACH (target, &scope->targets) {
         const struct measurement *unit = kernels_record_of(target);
-        if (unit && (unit->settings->effective.relocatable > 0 ||
-                     unit->settings->effective.device_debug > 0))
-            charges_add(&all, unit);
+        if (!unit || (unit->settings->effective.relocatable <= 0 &&
+                      unit->settings->effective.device_debug <= 0))
+            continue;
+        const struct rollup *own = costs_of(unit, GROUPED(BY_KERNEL));
+        FOR_EACH (row, own)
+            if (!(*row)->first.is_kernel && (*row)->sums.code_bytes)
+                rollup_add_row(functions, *row,
+                               (struct cost){.labels = {[BY_KERNEL] = (*row)->label,
+                                                        [BY_TEMPLATE] = label_of(
+                                                            demangle_family((*row)->label.name))}});
     }
-    int64_t bytes = 0;
-    FOR_EACH (charge, &all)
-        if (!charge->is_kernel && charge->cost.code_bytes) {
-            *LIST_ADD(&functions) = *charge;
-            bytes += charge->cost.code_bytes;
-        }
-    struct family_list families = charges_by_family(&functions);
-    if (bytes)
-        document_say(document, "Device functions hold another %s:", quantity_bytes((double)bytes));
-    document_add_table(document, "functions",
-                       table_head(templates_table(&families, 0, "code_bytes"), (size_t)limit),
-                       "code_bytes=code,instances=n,template=function,where=file");
+    struct largest_rows rows = rollup_largest(functions, MEASURE_CODE, limit);
+    if (functions->count)
+        document_say(document, "Device functions hold another %s:",
+                     quantity_bytes((double)functions->sums.code_bytes));
+    document_add_table(document, "functions", templates_table(functions, &rows, 0),
+                       "code_bytes=code,instances=n,_template=function,where=file");
 }
 
-void kernels_report(struct document *document, const struct scope *scope, const char *sort,
+void kernels_report(struct document *document, const struct scope *scope, enum kernel_sort sort,
                     int64_t limit, bool each)
 {
     struct built_kernels kernels = kernels_of_scope(scope);
@@ -251,9 +264,9 @@ void kernels_report(struct document *document, const struct scope *scope, const 
                                         named("spills_unknown", as_count(totals.spills_unknown)),
                                         named("covers", as_text(scope->description)))));
     document_add_table(document, "kernels", list_kernels(&kernels, sort, limit),
-                       each ? COLUMNS "kernel,file" : NULL);
+                       each ? COLUMNS "_kernel,_file" : NULL);
     document_add_table(document, "templates", list_families(&kernels, sort, limit),
-                       each ? NULL : COLUMNS "instances=n,kernel,file");
+                       each ? NULL : COLUMNS "instances=n,_kernel,_file");
     document_say_cut(document, each ? kernels.count : by_family(&kernels).count, limit);
     explain_columns(document, totals, each);
     list_functions(document, scope, limit);

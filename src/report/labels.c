@@ -27,14 +27,11 @@ static const char *distinction(const char *output, const struct strings *others)
 }
 
 /* Leads from each source that has several outputs to the list of them. */
-static const struct hash_map *outputs_by_source(const struct scope *scope)
+static void *find_outputs_by_source(struct history *history, const void *about)
 {
-    static const char kind;
-    uint64_t id = hash_number((uintptr_t)scope->build, (int64_t)(uintptr_t)scope->targets.items);
-    struct hash_map *outputs = history_recall(scope->history, &kind, id), first = {0};
-    if (outputs)
-        return outputs;
-    outputs = history_remember(scope->history, &kind, id, ARENA_NEW(struct hash_map));
+    (void)history;
+    const struct scope *scope = about;
+    struct hash_map *outputs = ARENA_NEW(struct hash_map), first = {0};
     FOR_EACH (target, &scope->targets) {
         const struct measurement *unit = target->latest;
         if (!unit->source || !unit->output)
@@ -49,8 +46,13 @@ static const struct hash_map *outputs_by_source(const struct scope *scope)
         if (list)
             strings_add(list, unit->output);
     }
-    arena_keep();
     return outputs;
+}
+
+static const struct hash_map *outputs_by_source(const struct scope *scope)
+{
+    uint64_t id = hash_number((uintptr_t)scope->build, (int64_t)(uintptr_t)scope->targets.items);
+    return history_once(scope->history, find_outputs_by_source, id, scope);
 }
 
 const char *labels_of_target(const struct scope *scope, const struct measurement *unit)

@@ -33,11 +33,14 @@ struct measurement_list outcome_failed_tests(const struct recorded_build *build)
 
 static const char *failed_in(const struct measurement *unit)
 {
-    struct recorded_step step = details_failed_step(unit);
-    return text_format(
-        "failed%s%s",
-        step.phase_name && step.phase != PHASE_OTHER ? text_format(" in %s", step.phase_name) : "",
-        step.arch ? text_format(" for %s", step.arch) : "");
+    const struct recorded_step *step = details_failed_step(unit);
+    struct buffer text = {0};
+    buffer_add(&text, "failed");
+    if (step && step->phase != PHASE_OTHER)
+        buffer_format(&text, " in %s", phase_name(step->phase));
+    if (step && step->arch)
+        buffer_format(&text, " for %s", step->arch);
+    return buffer_text(&text);
 }
 
 const char *outcome_of_failure(const struct measurement *unit)
@@ -47,12 +50,11 @@ const char *outcome_of_failure(const struct measurement *unit)
 
 const char *outcome_with_time(const struct measurement *unit)
 {
-    return text_format("%s %s",
-                       unit->outcome != UNIT_FAILED ? "takes"
-                       : unit->interrupted          ? "was interrupted after"
-                                                    : "failed after",
-                       unit->usage.wall_s < 0 ? "an unknown time"
-                                              : quantity_seconds(unit->usage.wall_s));
+    const char *time =
+        unit->usage.wall_s < 0 ? "an unknown time" : quantity_seconds(unit->usage.wall_s);
+    if (unit->outcome != UNIT_FAILED)
+        return text_format("takes %s", time);
+    return text_format("%s after %s", unit->interrupted ? "was interrupted" : "failed", time);
 }
 
 static const char *name_failures(const struct measurement_list *failures)
@@ -72,12 +74,12 @@ static struct strings name_stopped(const struct scope *scope)
     struct strings names = {0};
     FOR_EACH (target, &scope->targets) {
         const struct measurement *unit = target->latest;
-        struct recorded_step step = details_failed_step(unit);
+        const struct recorded_step *step = details_failed_step(unit);
         if (unit->outcome == UNIT_FAILED && unit->interrupted)
-            strings_add(&names,
-                        step.phase_name && step.phase != PHASE_OTHER
-                            ? text_format("%s (in %s)", measurement_name(unit), step.phase_name)
-                            : measurement_name(unit));
+            strings_add(&names, step && step->phase != PHASE_OTHER
+                                    ? text_format("%s (in %s)", measurement_name(unit),
+                                                  phase_name(step->phase))
+                                    : measurement_name(unit));
     }
     return names;
 }
@@ -156,8 +158,10 @@ const char *outcome_ending(const struct recorded_build *build)
 const char *outcome_headline(const struct recorded_build *build)
 {
     const char *trouble = outcome_trouble(build), *wall = quantity_seconds(build->wall_s);
-    return trouble ? trouble
-           : build->outcome == BUILD_SUCCEEDED
-               ? text_format("Built in %s", wall)
-               : text_format("Compiled for %s; the build's end was not seen", wall);
+    if (trouble)
+        return trouble;
+    return text_format(build->outcome == BUILD_SUCCEEDED
+                           ? "Built in %s"
+                           : "Compiled for %s; the build's end was not seen",
+                       wall);
 }

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "model/details.h"
 #include "model/edits.h"
+#include "model/rollup.h"
 
 #include <math.h>
 
@@ -65,35 +66,41 @@ const char *rebuilt_reason(const struct measurement *unit)
     return touched ? touched : "of a rule of the build; no source, header, flag or tool changed";
 }
 
-struct table *rebuilt_table(const struct scope *scope)
+struct largest_rows rebuilt_reasons(const struct scope *scope, int64_t limit)
 {
-    struct table *table = table_new("reason sources wall_s files sentence");
-    struct hash_map rows = {0};
-    struct {
-        LIST_OF(struct strings);
-    } files = {0};
+    struct rollup *reasons = rollup_new(GROUPED(BY_KIND, BY_FILE));
     FOR_EACH (target, &scope->targets) {
         const struct measurement *unit = target->latest;
         const char *reason = unit->build == scope->build ? rebuilt_reason(unit) : NULL;
-        size_t *row = reason ? hash_map_at(&rows, hash_text(0, reason)) : NULL;
-        if (!row)
-            continue;
-        if (!*row)
-            table_add(table, VALUES(as_text(reason)));
-        struct strings *own = LIST_AT(&files, row);
-        strings_add(own, unit->source);
-        table_add_to(table, *row - 1, "sources", 1);
-        table_add_to(table, *row - 1, "wall_s", fmax(unit->usage.wall_s, 0));
+        if (reason)
+            rollup_add(
+                reasons,
+                &(struct cost){
+                    .labels =
+                        {[BY_KIND] = label_of(reason), [BY_FILE] = {unit->source, unit->target_id}},
+                    .sums.seconds = fmax(unit->usage.wall_s, 0)});
     }
-    FOR_EACH (own, &files) {
-        size_t row = (size_t)(own - files.items);
-        *table_cell(table, row, "files") = as_text(json_array(own));
-        *table_cell(table, row, "sentence") = as_text(text_format(
-            "%s (%s) rebuilt because %s",
-            own->count > 1 ? quantity_of((long long)own->count, "file") : path_shown(own->items[0]),
-            quantity_seconds(table_number(table, row, "wall_s")),
-            table_text(table, row, "reason")));
+    return rollup_largest(reasons, MEASURE_SECONDS, limit);
+}
+
+const char *rebuilt_sentence(const struct rollup *reason)
+{
+    const char *files = reason->count > 1 ? quantity_of((long long)reason->count, "file")
+                                          : path_shown(reason->items[0]->label.name);
+    return text_format("%s (%s) rebuilt because %s", files, quantity_seconds(reason->sums.seconds),
+                       reason->label.name);
+}
+
+struct table *rebuilt_table(const struct largest_rows *reasons)
+{
+    struct table *table = table_new("reason sources wall_s files sentence");
+    FOR_EACH (reason, reasons) {
+        struct strings files = {0};
+        FOR_EACH (file, *reason)
+            strings_add(&files, (*file)->label.name);
+        table_add(table, VALUES(as_text((*reason)->label.name), as_count((int64_t)files.count),
+                                as_real((*reason)->sums.seconds), as_text(json_array(&files)),
+                                as_text(rebuilt_sentence(*reason))));
     }
-    table_sort(table, "wall_s");
     return table;
 }

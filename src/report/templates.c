@@ -3,117 +3,304 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
-#include "report/times.h"
+#include "cuda/source.h"
+#include "model/details.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
-static const char *where(const struct family *family)
-{
-    return family->sources > 1 ? quantity_of(family->sources, "file")
-                               : path_base(family->charges.items[0].unit->source);
-}
+enum { NAMED_VALUES = 3, SHOWN_VALUES = 6, NAMED_TWINS = 3 };
 
-struct table *templates_table(const struct family_list *families, double whole_s, const char *key)
+struct table *templates_table(const struct rollup *all, const struct largest_rows *rows,
+                              double whole_s)
 {
-    struct table *table = table_new("template name kind wall_s share cicc_s ptxas_s fatbinary_s "
-                                    "host_s code_bytes ptx_bytes instances sources where");
+    struct table *table =
+        table_new("_template name kind wall_s share cicc_s ptxas_s fatbinary_s host_s code_bytes "
+                  "ptx_bytes instances sources where registers");
     struct hash_map namesakes = {0};
-    FOR_EACH (family, families)
-        ++*hash_map_at(&namesakes, hash_text(0, demangle_brief(family->name)));
-    FOR_EACH (family, families) {
-        const struct cost *cost = &family->cost;
-        const char *brief = demangle_brief(family->name);
-        bool has_names = !text_equal(family->name, CHARGES_UNNAMED);
+    FOR_EACH (row, all)
+        ++*hash_map_at(&namesakes, hash_text(0, demangle_brief((*row)->label.name)));
+    FOR_EACH (each, rows) {
+        const struct rollup *row = *each;
+        const char *name = row->label.name, *brief = demangle_brief(name);
+        const double *seconds = row->phases->seconds;
         table_add(table,
-                  VALUES(as_text(hash_map_get(&namesakes, hash_text(0, brief)) > 1 ? family->name
-                                                                                   : brief),
-                         as_text(family->name),
-                         as_text(family->charges.items[0].is_kernel ? "kernel" : "function"),
-                         as_real(cost_seconds(cost)),
-                         as_real(whole_s > 0 ? cost_seconds(cost) / whole_s : UNKNOWN),
-                         as_real(cost->cicc_s), as_real(cost->ptxas_s), as_real(cost->fatbinary_s),
-                         as_real(cost->host_s), as_count(cost->code_bytes),
-                         as_count(cost->ptx_bytes ? cost->ptx_bytes : UNKNOWN),
-                         as_count(has_names ? family->instances : UNKNOWN),
-                         as_count(family->sources), as_text(where(family))));
+                  VALUES(as_text(hash_map_get(&namesakes, hash_text(0, brief)) > 1 ? name : brief),
+                         as_text(name), as_text(row->first.is_kernel ? "kernel" : "function"),
+                         as_real(row->sums.seconds),
+                         as_real(whole_s > 0 ? row->sums.seconds / whole_s : UNKNOWN),
+                         as_real(seconds[PHASE_CICC]), as_real(seconds[PHASE_PTXAS]),
+                         as_real(seconds[PHASE_FATBINARY]), as_real(seconds[PHASE_CC1PLUS]),
+                         as_count(row->sums.code_bytes), unless_zero(row->sums.ptx_bytes),
+                         as_count(text_equal(name, COSTS_UNNAMED) ? UNKNOWN : row->instances),
+                         as_count(row->sources),
+                         as_text(row->sources > 1 ? quantity_of(row->sources, "file")
+                                                  : path_base(row->first.unit->source)),
+                         unless_zero(row->sums.registers)));
     }
-    table_sort(table, key);
     return table;
 }
 
-/* The short name serves unless it could mean another family. */
-static const char *command_to_open(const struct family_list *families, const char *name)
+struct largest_rows templates_down_to(struct largest_rows rows, double least_s)
 {
-    const char *brief = text_replace(demangle_brief(name), "<...>", "");
-    struct family_list found = templates_find(families, brief);
-    bool is_clear = found.count == 1 && text_equal(found.items[0].name, name);
-    return text_format("explain %s", text_shell_word(is_clear ? brief : name));
+    while (rows.count > 1 && rows.items[rows.count - 1]->sums.seconds < least_s)
+        rows.count--;
+    return rows;
 }
 
-void templates_report(struct document *document, const struct scope *scope, bool by_size,
-                      int64_t limit)
-{
-    struct charge_list charges = charges_of_scope(scope);
-    struct family_list families = charges_by_family(&charges);
-    struct cost all = {0};
-    FOR_EACH (family, &families)
-        cost_add(&all, &family->cost);
-    double whole_s = times_read(scope).units.usage.wall_s;
-    struct table *table = templates_table(&families, whole_s, by_size ? "code_bytes" : "wall_s");
-    if (families.count)
-        document_lead(document,
-                      "Kernels and device functions take about %s of %s of compile time (%s), and "
-                      "make %s of machine code",
-                      quantity_seconds(cost_seconds(&all)), quantity_seconds(whole_s),
-                      quantity_percent(cost_seconds(&all) / fmax(whole_s, 1e-9)),
-                      quantity_bytes((double)all.code_bytes));
-    else if (scope->targets.count)
-        document_lead(document, "No kernel or device function is on record.");
-    document_add_object(document, "summary",
-                        table_of(VALUES(named("templates", as_count((int64_t)families.count)),
-                                        named("charged_s", as_real(cost_seconds(&all))),
-                                        named("wall_s", as_real(whole_s)),
-                                        named("code_bytes", as_count(all.code_bytes)),
-                                        named("covers", as_text(scope->description)))));
-    document_add_table(document, "templates", table_head(table, (size_t)limit),
-                       TEMPLATES_COLUMNS "template,where=in");
-    document_say_cut(document, table->rows.count, limit);
-    if (families.count)
-        document_say(document,
-                     "Times are estimates: what each file took beyond parsing, shared by the size "
-                     "of the %s.",
-                     all.ptx_bytes ? "PTX" : "machine code");
-    FOR_EACH_ROW (row, table)
-        if (row < (size_t)limit && text_ends(table_text(table, row, "name"), "<...>")) {
-            document_next(document, command_to_open(&families, table_text(table, row, "name")),
-                          "what each parameter of the first template costs");
-            break;
-        }
-}
-
-/* How well a family fits a name that a user gave; 0 for not at all. */
-static int fit_of(const struct family *family, const char *name)
+/* How well a template fits a name that a user gave; 0 for not at all. */
+static int fit_of(const char *template, const char *name)
 {
     const char *wanted = text_copy_n(name, strcspn(name, "<")),
-               *own = text_replace(family->name, "<...>", "");
-    return text_equal(family->name, name) ? 3
-           : text_equal(own, wanted)      ? 2
-                                          : text_ends(own, text_format("::%s", wanted));
+               *own = text_replace(template, "<...>", "");
+    if (text_equal(template, name))
+        return 3;
+    if (text_equal(own, wanted))
+        return 2;
+    return text_ends(own, text_format("::%s", wanted));
 }
 
-struct family_list templates_find(const struct family_list *families, const char *name)
+struct largest_rows templates_find(const struct rollup *all, const char *name)
 {
-    struct family_list found = {0};
+    struct largest_rows found = {0};
     int best = 1;
-    FOR_EACH (family, families) {
-        int fit = fit_of(family, name);
+    FOR_EACH (row, all) {
+        int fit = fit_of((*row)->label.name, name);
         if (fit > best) {
             best = fit;
             found.count = 0;
         }
         if (fit == best)
-            *LIST_ADD(&found) = *family;
+            *LIST_ADD(&found) = *row;
     }
     return found;
+}
+
+/* The short name serves unless it could mean another template. */
+static const char *command_to_open(const struct rollup *all, const struct rollup *template)
+{
+    const char *name = template->label.name,
+               *brief = text_replace(demangle_brief(name), "<...>", "");
+    struct largest_rows found = templates_find(all, brief);
+    return text_format(
+        "explain %s",
+        text_shell_word(found.count == 1 && found.items[0] == template ? brief : name));
+}
+
+void templates_report(struct document *document, const struct scope *scope, enum measure sort,
+                      int64_t limit)
+{
+    struct rollup *all = costs_of_scope(scope, GROUPED(BY_TEMPLATE));
+    struct largest_rows rows = rollup_largest(all, sort, limit);
+    double whole_s = all->sums.wholes.usage.wall_s, charged_s = costs_named_s(all);
+    if (all->count)
+        document_lead(document,
+                      "Kernels and device functions take about %s of %s of compile time (%s), and "
+                      "make %s of machine code",
+                      quantity_seconds(charged_s), quantity_seconds(whole_s),
+                      quantity_percent(charged_s / fmax(whole_s, 1e-9)),
+                      quantity_bytes((double)all->sums.code_bytes));
+    else if (scope->targets.count)
+        document_lead(document, "No kernel or device function is on record.");
+    document_add_object(
+        document, "summary",
+        table_of(VALUES(named("templates", as_count((int64_t)all->count)),
+                        named("charged_s", as_real(charged_s)), named("wall_s", as_real(whole_s)),
+                        named("code_bytes", as_count(all->sums.code_bytes)),
+                        named("covers", as_text(scope->description)))));
+    document_add_table(document, "templates", templates_table(all, &rows, whole_s),
+                       TEMPLATES_COLUMNS "_template,where=in");
+    document_say_cut(document, all->count, limit);
+    if (all->count)
+        document_say(document,
+                     "Times are estimates: what each file took beyond parsing, shared by the size "
+                     "of the %s.",
+                     all->sums.ptx_bytes ? "PTX" : "machine code");
+    FOR_EACH (row, &rows)
+        if (text_ends((*row)->label.name, "<...>")) {
+            document_next(document, command_to_open(all, *row),
+                          "what each parameter of the first template costs");
+            break;
+        }
+}
+
+/* The project's own headers come first, since a library's are many. */
+static struct strings names_in_source(const struct rollup *template, size_t count)
+{
+    const struct measurement *unit = template->first.unit;
+    const char *name = text_replace(demangle_brief(template->label.name), "<...>", "");
+    struct header_list headers = details_headers(unit);
+    for (int is_system = 0; is_system < 2; is_system++)
+        FOR_EACH (header, &headers) {
+            if (includes_is_system(header->path, unit->settings->cuda_headers) != is_system)
+                continue;
+            const char *code = source_read_code(header->path);
+            struct strings names = text_contains(code, name)
+                                       ? source_template_parameters(code, name, count)
+                                       : (struct strings){0};
+            if (names.count)
+                return names;
+        }
+    return (struct strings){0};
+}
+
+/* Adds an instance to another rollup, where it may also have a label of the view's. */
+static void regroup(struct rollup *rollup, const struct rollup *instance, struct label own)
+{
+    rollup_add_row(rollup, instance,
+                   (struct cost){.labels = {[BY_KERNEL] = instance->label, [BY_KIND] = own}});
+}
+
+static struct rollup *instances_of(const struct rollup *template)
+{
+    struct rollup *instances = rollup_new(GROUPED(BY_KERNEL));
+    FOR_EACH (file, template)
+        FOR_EACH (instance, *file)
+            regroup(instances, *instance, label_of(NULL));
+    return instances;
+}
+
+struct template_parameters template_parameters(const struct rollup *template)
+{
+    struct template_parameters all = {0}, varied = {0};
+    const struct rollup *instances = instances_of(template);
+    FOR_EACH (instance, instances) {
+        struct strings arguments = source_template_arguments((*instance)->label.name);
+        for (size_t i = 0; i < arguments.count; i++) {
+            if (i == all.count)
+                *LIST_ADD(&all) = (struct template_parameter){
+                    .position = i, .values = rollup_new(GROUPED(BY_KIND))};
+            regroup(all.items[i].values, *instance, label_of(arguments.items[i]));
+        }
+    }
+    struct strings names = all.count ? names_in_source(template, all.count) : (struct strings){0};
+    FOR_EACH (parameter, &all) {
+        size_t i = parameter->position;
+        parameter->name =
+            names.count && *names.items[i] ? names.items[i] : text_format("#%zu", i + 1);
+        parameter->whole_s = fmax(template->sums.seconds, 1e-9);
+        if (rollup_largest(parameter->values, MEASURE_SECONDS, UNKNOWN).count > 1)
+            *LIST_ADD(&varied) = *parameter;
+    }
+    return varied;
+}
+
+const char *template_describe_parameter(const struct template_parameter *parameter)
+{
+    struct strings parts = {0};
+    double largest_s = 0;
+    FOR_EACH (value, parameter->values) {
+        largest_s += parts.count < NAMED_VALUES ? (*value)->sums.seconds : 0;
+        strings_add(&parts,
+                    text_format("%s: %s", (*value)->label.name,
+                                quantity_percent((*value)->sums.seconds / parameter->whole_s)));
+    }
+    const char *largest = text_format("; the three largest are %s of the time",
+                                      quantity_percent(largest_s / parameter->whole_s));
+    return text_format("%s takes %zu values%s (%s).", parameter->name, parts.count,
+                       parts.count > NAMED_VALUES ? largest : "",
+                       strings_sample(&parts, SHOWN_VALUES));
+}
+
+static void list_parameters(struct document *document, const struct rollup *template)
+{
+    struct template_parameters parameters = template_parameters(template);
+    struct table *table = table_new("parameter value instances wall_s share code_bytes");
+    FOR_EACH (parameter, &parameters) {
+        document_say(document, "%s", template_describe_parameter(parameter));
+        FOR_EACH (value, parameter->values)
+            table_add(table, VALUES(as_text(parameter->name), as_text((*value)->label.name),
+                                    as_count((*value)->instances), as_real((*value)->sums.seconds),
+                                    as_real((*value)->sums.seconds / parameter->whole_s),
+                                    as_count((*value)->sums.code_bytes)));
+    }
+    document_add_table(document, "parameters", table, NULL);
+}
+
+static void list_instances(struct document *document, const struct rollup *template, int64_t limit)
+{
+    struct table *table = table_new("name _instance wall_s code_bytes sources source");
+    struct largest_rows rows = rollup_largest(instances_of(template), MEASURE_SECONDS, limit);
+    FOR_EACH (row, &rows)
+        table_add(table,
+                  VALUES(as_text((*row)->label.name), as_text(demangle_brief((*row)->label.name)),
+                         as_real((*row)->sums.seconds), as_count((*row)->sums.code_bytes),
+                         as_count((*row)->sources), as_text((*row)->first.unit->source)));
+    document_add_table(document, "instances", table,
+                       "wall_s=time,code_bytes=code,sources=files,_instance");
+}
+
+/* Each copy after the first counts as waste, whether another instance or another file has it. The
+ * rows are by the digest of the code, and are named after its first copy. */
+static struct rollup *wasted_copies(const struct rollup *template)
+{
+    struct rollup *wasted = rollup_new(GROUPED(BY_KIND, BY_KERNEL));
+    struct hash_map firsts = {0};
+    FOR_EACH (file, template)
+        FOR_EACH (each, *file) {
+            struct rollup copy = **each;
+            uint64_t digest = copy.sums.digest;
+            const struct rollup *first = digest ? hash_map_find(&firsts, digest) : NULL;
+            copy.sums.count = 1;
+            if (first)
+                regroup(wasted, &copy, (struct label){first->label.name, digest});
+            else if (digest)
+                hash_map_put(&firsts, digest, *each);
+        }
+    return wasted;
+}
+
+static void list_twins(struct document *document, const struct rollup *template, int64_t limit)
+{
+    struct rollup *wasted = wasted_copies(template);
+    struct largest_rows rows = rollup_largest(wasted, MEASURE_SECONDS, limit);
+    struct table *twins = table_new("copies wall_s code_bytes instances");
+    FOR_EACH (row, &rows) {
+        struct strings names = {0};
+        strings_add(&names, demangle_brief((*row)->label.name));
+        FOR_EACH (instance, *row)
+            strings_add_once(&names, demangle_brief((*instance)->label.name));
+        strings_sort(&names);
+        table_add(twins, VALUES(as_count((*row)->sums.count + 1), as_real((*row)->sums.seconds),
+                                as_count((*row)->sums.code_bytes),
+                                as_text(strings_sample(&names, NAMED_TWINS))));
+    }
+    if (wasted->count)
+        document_say(document, "The same machine code is made again %s, which takes %s and %s:",
+                     quantity_of(wasted->sums.count, "time"),
+                     quantity_seconds(wasted->sums.seconds),
+                     quantity_bytes((double)wasted->sums.code_bytes));
+    document_add_table(document, "identical", twins,
+                       "wall_s=wasted,code_bytes=code,copies,instances");
+}
+
+void template_report(struct document *document, const struct rollup *template, int64_t limit)
+{
+    const struct sums *sums = &template->sums;
+    document_lead(document, "%s takes about %s and makes %s of machine code: %s in %s",
+                  template->label.name, quantity_seconds(sums->seconds),
+                  quantity_bytes((double)sums->code_bytes),
+                  quantity_of(template->instances, "instance"),
+                  template->sources > 1 ? quantity_of(template->sources, "file")
+                                        : path_shown(template->first.unit->source));
+    document_add_object(document, "summary",
+                        table_of(VALUES(named("name", as_text(template->label.name)),
+                                        named("wall_s", as_real(sums->seconds)),
+                                        named("code_bytes", as_count(sums->code_bytes)),
+                                        named("instances", as_count(template->instances)),
+                                        named("sources", as_count(template->sources)))));
+    list_parameters(document, template);
+    list_instances(document, template, limit);
+    list_twins(document, template, limit);
+    const struct rollup *slowest = NULL;
+    FOR_EACH (file, template)
+        FOR_EACH (instance, *file)
+            if (!slowest || (*instance)->sums.seconds > slowest->sums.seconds)
+                slowest = *instance;
+    if (slowest)
+        document_next(document,
+                      text_format("explain --recompile %s",
+                                  text_shell_word(path_shown(slowest->first.unit->source))),
+                      "the functions and loops that make it large");
 }

@@ -1,15 +1,38 @@
-/* The time and bytes of each family of kernels or device functions, across a scope. */
+/* The time and bytes of each template of kernels or device functions, and of each value of its
+ * parameters. A plain function is a template of its own. */
 #pragma once
 
 #include "base/document.h"
-#include "model/charges.h"
+#include "model/costs.h"
 
 #define TEMPLATES_COLUMNS \
     "wall_s=time,share,cicc_s=cicc,ptxas_s=ptxas,host_s=host,code_bytes=code,instances,"
+/* The grouping that a template must come from, if it is to be opened. */
+#define TEMPLATES_IN_FULL GROUPED(BY_TEMPLATE, BY_FILE, BY_KERNEL)
 
-/* `whole_s` is what the shares are of. `key` is the column to sort by. */
-struct table *templates_table(const struct family_list *families, double whole_s, const char *key);
-void templates_report(struct document *document, const struct scope *scope, bool by_size,
+/* `rows` are within `all`. `whole_s` is what the shares are of. */
+struct table *templates_table(const struct rollup *all, const struct largest_rows *rows,
+                              double whole_s);
+/* The first of `rows` that have at least this much time, and always the very first. */
+struct largest_rows templates_down_to(struct largest_rows rows, double least_s);
+void templates_report(struct document *document, const struct scope *scope, enum measure sort,
                       int64_t limit);
-/* The families that a user may mean by `name`, with or without their namespaces and "<...>". */
-struct family_list templates_find(const struct family_list *families, const char *name);
+/* Those that a user may mean by `name`, with or without their namespaces and "<...>". */
+struct largest_rows templates_find(const struct rollup *all, const char *name);
+
+struct template_parameter {
+    const char *name; /* from the source, if that is at hand; else like "#2" */
+    size_t position;
+    struct rollup *values; /* the slowest first */
+    double whole_s;        /* of the template */
+};
+
+struct template_parameters {
+    LIST_OF(struct template_parameter);
+};
+
+/* Those that take more than one value. */
+struct template_parameters template_parameters(const struct rollup *template);
+/* "ncols takes 8 values; the three largest are 60% of the time (...)." */
+const char *template_describe_parameter(const struct template_parameter *parameter);
+void template_report(struct document *document, const struct rollup *template, int64_t limit);

@@ -1,45 +1,37 @@
 #include "report/times.h"
 
 #include "base/quantity.h"
-#include "report/ranking.h"
+#include "cuda/phase.h"
+#include "model/details.h"
+#include "model/shipped.h"
+#include "report/labels.h"
+#include "report/nested.h"
 
 #include <sys/param.h>
 
 enum { HEADLINE_PHASES = 4, SHOWN_PHASES = 3, LONGEST_BEFORE_A_PHASE = 72 };
 
-/* Steps that took this much longer than their unit ran side by side. */
-static const double parallel_ratio = 1.05;
-
-const struct measurement *times_record_of(const struct target *target)
+struct times times_read(const struct scope *scope, struct grouping grouping)
 {
-    return target->measured || target->latest->outcome != UNIT_FAILED ? target->measured
-                                                                      : target->latest;
-}
-
-struct times times_read(const struct scope *scope)
-{
-    struct times times = {.scope = scope};
+    struct times times = {.scope = scope, .costs = costs_of_scope(scope, grouping)};
     FOR_EACH (target, &scope->targets) {
-        const struct measurement *latest = target->latest, *unit = times_record_of(target);
-        ++*(latest->source ? &times.sources : &times.links);
+        const struct measurement *latest = target->latest, *unit = target_timed_record(target);
+        times.sources += latest->source != NULL;
+        times.links += !latest->source;
         times.failed += latest->outcome == UNIT_FAILED && !latest->interrupted;
         times.interrupted += latest->outcome == UNIT_FAILED && latest->interrupted;
         times.cached += latest->outcome == UNIT_CACHED;
         times.maybe_cached += latest->outcome == UNIT_UNSEEN;
-        if (!unit)
-            continue;
-        tally_add(&times.units, unit->usage);
-        tally_add_steps(&times.phases, unit);
-        if (unit->settings->toolkit_version)
+        if (unit && unit->settings->toolkit_version)
             strings_add_once(&times.toolkits, unit->settings->toolkit_version);
     }
     return times;
 }
 
-static struct table *times_summary(const struct times *times)
+static struct table *summary_of(const struct times *times)
 {
     const struct recorded_build *build = times->scope->build;
-    struct usage usage = tally_usage(&times->units);
+    struct usage usage = rollup_usage(times->costs);
     return table_of(
         VALUES(named("sources", as_count(times->sources)), named("links", as_count(times->links)),
                named("wall_s", as_real(usage.wall_s)), named("cpu_s", as_real(usage.cpu_s)),
@@ -52,179 +44,309 @@ static struct table *times_summary(const struct times *times)
                named("maybe_cached", as_count(times->maybe_cached)),
                named("build_wall_s", as_real(build ? build->wall_s : UNKNOWN)),
                named("build_id", as_text(build ? build->id : NULL)),
-               named("outcome", as_text(build ? build->outcome_name : NULL)),
+               named("outcome", as_text(build_outcome_name(build))),
                named("covers", as_text(times->scope->description))));
 }
 
-struct table *times_phases(const struct times *times, const char *sort)
+/* Every rollup has the sums of each phase, so no step is read again. */
+static struct largest_rows largest_phases(const struct times *times, enum measure sort,
+                                          int64_t limit)
+{
+    struct rollup *phases = rollup_new(GROUPED(BY_PHASE));
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
+        if (times->costs->phases->of[phase].count)
+            rollup_add(phases, &(struct cost){.labels[BY_PHASE] = label_of(phase_name(phase)),
+                                              .phase = phase,
+                                              .sums.steps = times->costs->phases->of[phase]});
+    return rollup_largest(phases, sort, limit);
+}
+
+static double share_of_steps(const struct times *times, const struct rollup *row)
+{
+    double total = times->costs->sums.steps.usage.wall_s;
+    return total > 0 ? row->sums.steps.usage.wall_s / total : UNKNOWN;
+}
+
+static struct table *phases_table(const struct times *times, const struct largest_rows *phases)
 {
     struct table *table = table_new("phase wall_s share cpu_s peak_rss_bytes steps");
-    double total = times->phases.all.usage.wall_s;
-    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++) {
-        const struct tally *tally = &times->phases.of[phase];
-        if (tally->count)
-            table_add(table, VALUES(as_text(phase_name(phase)), as_real(tally->usage.wall_s),
-                                    as_real(total > 0 ? tally->usage.wall_s / total : UNKNOWN),
-                                    as_real(tally->usage.cpu_s),
-                                    as_count(tally->usage.peak_rss_bytes), as_count(tally->count)));
+    FOR_EACH (row, phases) {
+        const struct tally *steps = &(*row)->sums.steps;
+        table_add(table, VALUES(as_text((*row)->label.name), as_real(steps->usage.wall_s),
+                                as_real(share_of_steps(times, *row)), as_real(steps->usage.cpu_s),
+                                as_count(steps->usage.peak_rss_bytes), as_count(steps->count)));
     }
-    table_sort(table, text_among(sort, "size " PHASE_NAMES) ? "wall_s" : ranking_key(sort));
     return table;
 }
 
 const char *times_headline(const struct times *times)
 {
-    const struct table *phases = times_phases(times, "total");
+    struct largest_rows phases = largest_phases(times, MEASURE_WALL, HEADLINE_PHASES);
+    double wall_s = rollup_usage(times->costs).wall_s;
     struct buffer line = {0};
     buffer_add(&line, quantity_of(times->sources, "file"));
     if (times->links)
         buffer_format(&line, " and %s", quantity_of(times->links, "link"));
-    if (tally_usage(&times->units).wall_s >= 0)
-        buffer_format(&line, ", %s of compile time", quantity_seconds(times->units.usage.wall_s));
+    if (wall_s >= 0)
+        buffer_format(&line, ", %s of compile time", quantity_seconds(wall_s));
     else
         buffer_add(&line, ", with no real compile on record");
     if (times->toolkits.count)
         buffer_format(&line, ", CUDA %s", strings_join(&times->toolkits, ", "));
-    for (size_t row = 0; row < MIN(phases->rows.count, HEADLINE_PHASES); row++)
-        if (table_number(phases, row, "share") >= 0.01 && line.size < LONGEST_BEFORE_A_PHASE)
-            buffer_format(&line, "%s%s %s", row ? ", " : ": ", table_text(phases, row, "phase"),
-                          quantity_percent(table_number(phases, row, "share")));
+    FOR_EACH (row, &phases)
+        if (share_of_steps(times, *row) >= 0.01 && line.size < LONGEST_BEFORE_A_PHASE)
+            buffer_format(&line, "%s%s %s", row == phases.items ? ": " : ", ", (*row)->label.name,
+                          quantity_percent(share_of_steps(times, *row)));
     return buffer_text(&line);
 }
 
-static bool has_parallel_steps(const struct table *table)
+static void show_phase(enum phase phase, unsigned *shown, struct buffer *columns)
 {
-    FOR_EACH_ROW (row, table)
-        if (table_number(table, row, "steps_s") >
-            parallel_ratio * table_number(table, row, "wall_s"))
-            return true;
-    return false;
+    if (phase_is_in(phase, *shown) || __builtin_popcount(*shown) == SHOWN_PHASES)
+        return;
+    *shown |= 1U << phase;
+    buffer_format(columns, ",%s=%s", phase_table[phase].column, phase_name(phase));
 }
 
-static struct strings phases_to_show(const struct table *by_time, const char *sort)
+/* People get the time of the largest phases, and that of the others in one column. */
+static unsigned phases_to_show(const struct times *times, enum measure sort, struct buffer *columns)
 {
-    struct strings phases = {0};
-    if (text_among(sort, PHASE_NAMES))
-        strings_add(&phases, sort);
-    FOR_EACH_ROW (row, by_time)
-        if (phases.count < SHOWN_PHASES && !text_equal(table_text(by_time, row, "phase"), "other"))
-            strings_add_once(&phases, table_text(by_time, row, "phase"));
-    return phases;
+    struct largest_rows by_time = largest_phases(times, MEASURE_WALL, UNKNOWN);
+    unsigned shown = 0;
+    if (sort >= MEASURE_PHASE)
+        show_phase(sort - MEASURE_PHASE, &shown, columns);
+    FOR_EACH (row, &by_time)
+        if (costs_largest_phase(*row) != PHASE_OTHER)
+            show_phase(costs_largest_phase(*row), &shown, columns);
+    return shown;
 }
 
-static const char *usual_flags(const struct table *table)
+/* `share` is left out for files, which are too many for it to say much. */
+static void set_usage(struct table *table, const struct rollup *row, struct value share,
+                      unsigned shown_phases)
+{
+    struct usage usage = rollup_usage(row);
+    double rest_s = MAX(usage.wall_s, row->sums.steps.usage.wall_s);
+    table_set(table, VALUES(named("wall_s", as_real(usage.wall_s)),
+                            named("steps_s", as_real(tally_usage(&row->sums.steps).wall_s)), share,
+                            named("cpu_s", as_real(usage.cpu_s)),
+                            named("peak_rss_bytes", as_count(usage.peak_rss_bytes))));
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++) {
+        const struct tally *steps = &row->phases->of[phase];
+        table_set(table,
+                  VALUES(named(phase_table[phase].column, as_real(tally_usage(steps).wall_s))));
+        rest_s -= phase_is_in(phase, shown_phases) ? steps->usage.wall_s : 0;
+    }
+    table_set(table, VALUES(named("_rest_s",
+                                  as_real(shown_phases && rest_s >= 0.0005 ? rest_s : UNKNOWN))));
+}
+
+static const char *state_of_call(const struct measurement *latest)
+{
+    const char *phase = details_failed_phase(latest),
+               *word = latest->interrupted ? "interrupted" : "FAILED";
+    switch (latest->outcome) {
+    case UNIT_FAILED:
+        return phase ? text_format("%s in %s", word, phase) : word;
+    case UNIT_CACHED:
+        return "cached";
+    case UNIT_UNSEEN:
+        return "maybe cached";
+    default:
+        return "";
+    }
+}
+
+static const char *state_and_flags(const struct rollup *file)
+{
+    const struct measurement *latest = file->first.target->latest;
+    const char *state = state_of_call(latest),
+               *flags = labels_of_flags(file->first.unit ? file->first.unit : latest);
+    return text_format("%s%s%s", state, *state && *flags ? "; " : "", flags);
+}
+
+/* The flags that most of the files have, which are said once; or NULL. */
+static const char *usual_flags(const struct largest_rows *files)
 {
     enum { LEAST_ROWS = 3 };
     struct hash_map counts = {0};
-    FOR_EACH_ROW (row, table) {
-        const char *flags = table_text(table, row, "flags");
+    FOR_EACH (file, files) {
+        const char *flags = state_and_flags(*file);
         size_t count = ++*hash_map_at(&counts, hash_text(0, flags));
-        if (*flags && count >= LEAST_ROWS && 2 * count > table->rows.count &&
-            text_equal(table_text(table, row, "state"), "measured"))
+        if (*flags && count >= LEAST_ROWS && 2 * count > files->count &&
+            (*file)->first.target->latest->outcome == UNIT_MEASURED)
             return flags;
     }
     return NULL;
 }
 
-/* A copy to change, in which the flags that most rows have are said once. */
-static struct table *for_people(struct document *document, const struct table *ranked,
-                                const struct ranking *ranking)
+static const char *flags_unless_usual(const struct rollup *file, const char *usual)
 {
-    struct table *table = table_new(strings_join(&ranked->keys, " "));
-    FOR_EACH (row, &ranked->rows)
-        table_add(table, (struct values){*row, ranked->keys.count});
-    const char *usual = text_equal(ranking->by, "file") ? usual_flags(table) : NULL;
-    size_t others = 0;
-    for (size_t row = 0; usual && row < table->rows.count; row++) {
-        struct value *flags = table_cell(table, row, "flags");
-        bool is_usual = text_equal(flags->text, usual);
-        others += !is_usual;
-        *flags = as_text(is_usual ? NULL : *flags->text ? flags->text : "none");
+    const char *flags = state_and_flags(file);
+    if (text_equal(flags, usual))
+        return NULL;
+    return *flags || !usual ? flags : "none";
+}
+
+static struct table *files_table(const struct scope *scope, const struct largest_rows *files,
+                                 const char *usual, unsigned shown_phases)
+{
+    struct table *table =
+        table_new("_file source output kind state wall_s steps_s _share cpu_s peak_rss_bytes");
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
+        table_add_columns(table, phase_table[phase].column);
+    table_add_columns(table,
+                      "_rest_s _flags " LABELS_FLAG_COLUMNS
+                      " toolkit_version failed_phase started_at call_id output_bytes device_bytes");
+    FOR_EACH (file, files) {
+        const struct target *target = (*file)->first.target;
+        const struct measurement *latest = target->latest, *unit = (*file)->first.unit;
+        const struct settings *settings = unit ? unit->settings : latest->settings;
+        table_add(table, VALUES(as_text(labels_of_target(scope, latest)), as_text(latest->source),
+                                as_text(latest->output),
+                                as_text(names_at(&call_kind_names, settings->kind)),
+                                as_text(measurement_outcome_name(latest->outcome))));
+        set_usage(table, *file, named("_share", as_real(UNKNOWN)), shown_phases);
+        labels_set_flags(table, settings);
+        table_set(table,
+                  VALUES(named("_flags", as_text(flags_unless_usual(*file, usual))),
+                         named("toolkit_version", as_text(settings->toolkit_version)),
+                         named("output_bytes",
+                               as_count(target->made ? target->made->output_bytes : UNKNOWN)),
+                         named("device_bytes", as_count(shipped_device_bytes(target->made, NULL))),
+                         named("failed_phase", as_text(details_failed_phase(latest))),
+                         named("started_at", as_real(unit ? unit->started_at : UNKNOWN)),
+                         named("call_id", labels_call_id(unit))));
     }
-    if (usual)
-        document_say(document, "These are built with %s%s.", usual,
-                     others ? ", unless a row says otherwise" : "");
     return table;
 }
 
-/* People get the largest phases, and the others in one column. */
-static void show_ranking(struct document *document, const struct table *ranked,
-                         const struct ranking *ranking, const struct strings *phases)
+struct table *times_of_files(const struct times *times, int64_t limit)
 {
-    struct table *table = for_people(document, ranked, ranking);
-    table_add_column(table, "rest_s");
-    struct buffer shown = {0};
-    buffer_add(&shown, has_parallel_steps(table) ? "wall_s=wall,steps_s=summed" : "wall_s=total");
-    buffer_add(&shown, text_equal(ranking->by, "file") ? "" : ",share");
-    buffer_add(&shown, text_equal(ranking->sort, "cpu") ? ",cpu_s=cpu" : "");
-    FOR_EACH (phase, phases)
-        buffer_format(&shown, ",%s=%s", ranking_key(*phase), *phase);
-    FOR_EACH_ROW (row, table) {
-        double rest = MAX(table_number(table, row, "wall_s"), table_number(table, row, "steps_s"));
-        FOR_EACH (phase, phases)
-            rest -= table_number(table, row, ranking_key(*phase));
-        *table_cell(table, row, "rest_s") =
-            as_real(phases->count && rest >= 0.0005 ? rest : UNKNOWN);
+    struct largest_rows files = rollup_largest(times->costs, MEASURE_WALL, limit);
+    return files_table(times->scope, &files, NULL, 0);
+}
+
+static struct table *groups_table(const struct times *times, const struct largest_rows *groups,
+                                  unsigned shown_phases)
+{
+    const struct dimension_traits *dimension = &dimensions[rollup_grouping(times->costs)->by[0]];
+    struct table *table = table_new(
+        text_format("%s sources wall_s steps_s share cpu_s peak_rss_bytes", dimension->name));
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
+        table_add_columns(table, phase_table[phase].column);
+    double total = 0;
+    FOR_EACH (group, times->costs)
+        total += MAX(rollup_usage(*group).wall_s, 0);
+    FOR_EACH (group, groups) {
+        table_add(table, VALUES(as_text((*group)->label.name), as_count((*group)->sources)));
+        set_usage(
+            table, *group,
+            named("share", as_real(total > 0 ? rollup_usage(*group).wall_s / total : UNKNOWN)),
+            shown_phases);
     }
-    buffer_format(&shown, ",rest_s=rest,peak_rss_bytes=memory,%s",
-                  text_equal(ranking->by, "file") ? "file,flags"
-                                                  : text_format("sources=files,%s", ranking->by));
-    document_add_table(document, NULL, table, buffer_text(&shown));
+    return table;
+}
+
+static bool has_parallel_steps(const struct largest_rows *rows)
+{
+    FOR_EACH (row, rows)
+        if (costs_ran_side_by_side(*row))
+            return true;
+    return false;
+}
+
+static void say_usual_flags(struct document *document, const struct largest_rows *files,
+                            const char *usual)
+{
+    bool has_others = false;
+    FOR_EACH (file, files)
+        has_others |= flags_unless_usual(*file, usual) != NULL;
+    if (usual)
+        document_say(document, "These are built with %s%s.", usual,
+                     has_others ? ", unless a row says otherwise" : "");
+}
+
+static void add_ranking(struct document *document, const struct times *times,
+                        const struct largest_rows *rows, enum measure sort)
+{
+    enum dimension by = rollup_grouping(times->costs)->by[0];
+    struct buffer shown = {0};
+    buffer_format(&shown, "%s%s%s",
+                  has_parallel_steps(rows) ? "wall_s=wall,steps_s=summed" : "wall_s=total",
+                  by == BY_FILE ? "" : ",share", sort == MEASURE_CPU ? ",cpu_s=cpu" : "");
+    unsigned phases = phases_to_show(times, sort, &shown);
+    buffer_format(&shown, ",_rest_s=rest,peak_rss_bytes=memory,%s",
+                  by == BY_FILE ? "_file,_flags"
+                                : text_format("sources=files,%s", dimensions[by].name));
+    const char *usual = by == BY_FILE ? usual_flags(rows) : NULL, *columns = buffer_text(&shown);
+    if (sort == MEASURE_SHIPPED)
+        columns = "output_bytes=size,device_bytes=device code,wall_s=time,_file,_flags";
+    if (usual)
+        say_usual_flags(document, rows, usual);
+    document_add_table(document, text_format("%ss", dimensions[by].name),
+                       by == BY_FILE ? files_table(times->scope, rows, usual, phases)
+                                     : groups_table(times, rows, phases),
+                       columns);
+    struct largest_rows by_time = largest_phases(times, MEASURE_WALL, UNKNOWN);
+    document_add_table(document, "phases", phases_table(times, &by_time), NULL);
+    if (has_parallel_steps(rows))
+        document_say(document, "Steps ran side by side (--threads): 'wall' is the time that "
+                               "passed; 'summed' and the phases add the steps up.");
+}
+
+/* The steps that are for no architecture are a row like the others here. */
+static void name_the_unnamed(struct rollup *costs)
+{
+    struct rollup *rest = costs->unnamed;
+    if (rest && rest->sums.steps.count) {
+        rest->label = label_of(dimensions[rollup_grouping(costs)->by[0]].unnamed);
+        *LIST_ADD(costs) = rest;
+    }
+    costs->unnamed = NULL;
 }
 
 static void explain_marks(struct document *document, const struct times *times)
 {
     const struct {
         int64_t count;
-        const char *text;
+        const char *of_build, *of_tree;
     } marks[] = {
-        {times->failed,
-         times->scope->build
-             ? "failed, each after the time shown"
-             : "failed in the newest try; each is shown at its last successful time, if any"},
-        {times->interrupted,
-         times->scope->build
-             ? "had an interrupted compile, each after the time shown"
-             : "had an interrupted compile; each is shown at its last successful time, if any"},
+        {times->failed, "failed, each after the time shown",
+         "failed in the newest try; each is shown at its last successful time, if any"},
+        {times->interrupted, "had an interrupted compile, each after the time shown",
+         "had an interrupted compile; each is shown at its last successful time, if any"},
         {times->cached,
-         "came from a cache; each is shown at the time of its last real compile, if any"},
+         "came from a cache; each is shown at the time of its last real compile, if any", NULL},
         {times->maybe_cached,
-         "went through a cache that hides its work; each is shown at its slowest"},
+         "went through a cache that hides its work; each is shown at its slowest", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (marks[i].count)
-            document_say(document, "%s %s.", quantity_of(marks[i].count, "output"), marks[i].text);
+            document_say(document, "%s %s.", quantity_of(marks[i].count, "output"),
+                         times->scope->build || !marks[i].of_tree ? marks[i].of_build
+                                                                  : marks[i].of_tree);
 }
 
-void times_report(struct document *document, const struct times *times,
-                  const struct ranking *ranking)
+void times_report(struct document *document, const struct times *times, enum measure sort,
+                  int64_t limit)
 {
-    struct table *ranked = ranking_table(times, ranking), *by_time = times_phases(times, "total");
-    size_t count = times->scope->targets.count;
-    if (count)
+    const struct grouping *grouping = rollup_grouping(times->costs);
+    if (times->scope->targets.count)
         document_lead(document, "%s", times_headline(times));
-    document_add_object(document, "summary", times_summary(times));
-    if (text_equal(ranking->by, "phase")) {
-        document_add_table(document, "phases", ranked,
+    document_add_object(document, "summary", summary_of(times));
+    if (grouping->count > 1 || grouping->by[0] > BY_PHASE) {
+        nested_report(document, times->scope, times->costs, sort, limit);
+    } else if (grouping->by[0] == BY_PHASE) {
+        struct largest_rows rows = largest_phases(times, sort, limit);
+        document_add_table(document, "phases", phases_table(times, &rows),
                            "wall_s=total,share,cpu_s=cpu,peak_rss_bytes=memory,steps,phase");
+        document_say_cut(document, rows.count + rows.others, limit);
     } else {
-        struct strings phases = phases_to_show(by_time, ranking->sort);
-        document_add_table(document, text_format("%ss", ranking->by), ranked, NULL);
-        document_add_table(document, "phases", by_time, NULL);
-        if (text_equal(ranking->sort, "size"))
-            document_add_table(document, NULL, for_people(document, ranked, ranking),
-                               "output_bytes=size,device_bytes=device code,wall_s=time,file,flags");
-        else
-            show_ranking(document, ranked, ranking, &phases);
-        if (has_parallel_steps(ranked))
-            document_say(document, "Steps ran side by side (--threads): 'wall' is the time that "
-                                   "passed; 'summed' and the phases add the steps up.");
+        name_the_unnamed(times->costs);
+        struct largest_rows rows = rollup_largest(times->costs, sort, limit);
+        add_ranking(document, times, &rows, sort);
+        document_say_cut(document, rows.count + rows.others, limit);
     }
-    struct ranking whole = *ranking;
-    whole.limit = UNKNOWN;
-    document_say_cut(document,
-                     text_equal(ranking->by, "file") ? count
-                                                     : ranking_table(times, &whole)->rows.count,
-                     ranking->limit);
     explain_marks(document, times);
 }

@@ -67,9 +67,9 @@ void unfinished_explain(struct document *document, const struct measurement *uni
         if (step->exit_status && (!stopped || step->usage.wall_s > stopped->usage.wall_s))
             stopped = step;
     if (stopped)
-        document_say(document, "%s%s%s had run for %s when it was stopped.", stopped->phase_name,
-                     stopped->arch ? " for " : "", stopped->arch ? stopped->arch : "",
-                     quantity_seconds(stopped->usage.wall_s));
+        document_say(document, "%s%s%s had run for %s when it was stopped.",
+                     phase_name(stopped->phase), stopped->arch ? " for " : "",
+                     stopped->arch ? stopped->arch : "", quantity_seconds(stopped->usage.wall_s));
     if (largest.name)
         document_say(document, "Its largest kernel or function is %s, with %s of PTX, %s of all.",
                      largest.name, quantity_bytes((double)largest.bytes),
@@ -78,7 +78,7 @@ void unfinished_explain(struct document *document, const struct measurement *uni
         document_say(document, "No PTX was written yet, so no kernel can be named.");
     document_add_object(
         document, "interrupted",
-        table_of(VALUES(named("phase", as_text(stopped ? stopped->phase_name : NULL)),
+        table_of(VALUES(named("phase", as_text(stopped ? phase_name(stopped->phase) : NULL)),
                         named("kernel", as_text(largest.name)),
                         named("ptx_bytes", as_count(largest.bytes)),
                         named("share", as_real(largest.share)))));

@@ -1,8 +1,8 @@
 #include "base/quantity.h"
 #include "size/duplicates.h"
+#include "size/rows.h"
 #include "size/savings.h"
 #include "size/size.h"
-#include "size/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,58 +23,89 @@ static struct value as_difference(int64_t before, int64_t after)
     return before == UNKNOWN || after == UNKNOWN ? as_count(UNKNOWN) : as_signed(after - before);
 }
 
-static void add_change(struct table *changes, const struct size_row *before,
-                       const struct size_row *after)
+static bool has_changed(const struct row_change *row)
 {
-    const struct size_row *known = after->name ? after : before;
-    if (before->shipped_bytes == after->shipped_bytes &&
-        before->unpacked_bytes == after->unpacked_bytes)
-        return;
-    const char *note = !before->name ? "new" : !after->name ? "gone" : NULL;
-    if (!note && before->instantiations != after->instantiations)
-        note = text_format("%lld to %lld instances", (long long)before->instantiations,
-                           (long long)after->instantiations);
-    table_add(changes,
-              VALUES(as_text(known->name), as_text(known->kind), as_count(before->shipped_bytes),
-                     as_count(after->shipped_bytes),
-                     as_difference(before->shipped_bytes, after->shipped_bytes),
-                     as_difference(before->unpacked_bytes, after->unpacked_bytes), as_text(note)));
+    return row->before->sums.shipped_bytes != row->after->sums.shipped_bytes ||
+           row->before->sums.unpacked_bytes != row->after->sums.unpacked_bytes;
+}
+
+/* Here what no symbol holds is in rows like any other. */
+static const struct rollup *rows_of(const struct inventory *inventory, enum size_grouping grouping)
+{
+    struct rollup *rows = rows_group(inventory, grouping);
+    for (size_t i = 0; rows->unnamed && i < rows->unnamed->count; i++) {
+        const struct rollup *remainder = rows->unnamed->items[i];
+        rollup_add_to(rows, remainder->label.name, remainder->sums);
+    }
+    return rows;
 }
 
 /* The rows that differ, with the largest change first. */
-static struct table *changes_of(const struct two_inventories *sides, enum grouping grouping)
+static struct row_changes changes_of(const struct two_inventories *sides,
+                                     enum size_grouping grouping)
 {
-    struct table *changes =
-        table_new("name kind before_bytes after_bytes change_bytes unpacked_change_bytes note");
-    struct size_rows before = rows_group(sides->before, grouping),
-                     after = rows_group(sides->after, grouping);
-    FOR_EACH (row, &before)
-        rows_at(&after, row->key);
-    FOR_EACH (row, &after)
-        add_change(changes, rows_at(&before, row->key), row);
-    table_sort(changes, "change_bytes");
-    return changes;
+    struct row_changes all = rollup_subtract(rows_of(sides->before, grouping),
+                                             rows_of(sides->after, grouping), MEASURE_SHIPPED),
+                       changed = {0};
+    FOR_EACH (row, &all)
+        if (has_changed(row))
+            *LIST_ADD(&changed) = *row;
+    return changed;
+}
+
+static bool is_new(const struct row_change *row)
+{
+    return !row->before->label.key;
+}
+
+static bool is_gone(const struct row_change *row)
+{
+    return !row->after->label.key;
+}
+
+static const char *note_on(const struct row_change *row)
+{
+    if (is_new(row) || is_gone(row))
+        return is_new(row) ? "new" : "gone";
+    if (row->before->instances == row->after->instances)
+        return NULL;
+    return text_format("%lld to %lld instances", (long long)row->before->instances,
+                       (long long)row->after->instances);
 }
 
 /* The rows beyond the limit are summed in one, so that the changes still add up. */
 static void add_changes(struct document *document, const char *key,
-                        const struct two_inventories *sides, enum grouping grouping, int64_t limit)
+                        const struct two_inventories *sides, enum size_grouping grouping,
+                        int64_t limit)
 {
-    struct table *changes = changes_of(sides, grouping);
-    if (limit != UNKNOWN && changes->rows.count > (size_t)limit) {
-        int64_t before = 0, after = 0;
-        size_t more = changes->rows.count - (size_t)limit;
-        for (; changes->rows.count > (size_t)limit; changes->rows.count--) {
-            before += table_cell(changes, changes->rows.count - 1, "before_bytes")->integer;
-            after += table_cell(changes, changes->rows.count - 1, "after_bytes")->integer;
+    struct table *table =
+        table_new("name kind before_bytes after_bytes change_bytes unpacked_change_bytes note");
+    struct row_changes changes = changes_of(sides, grouping);
+    int64_t rest_before = 0, rest_after = 0;
+    FOR_EACH (row, &changes) {
+        const struct sums *before = &row->before->sums, *after = &row->after->sums;
+        if (table->rows.count == (size_t)limit) {
+            rest_before += before->shipped_bytes;
+            rest_after += after->shipped_bytes;
+            continue;
         }
-        table_add(changes, VALUES(as_text(text_format("(%zu more)", more)), as_text(NULL),
-                                  as_count(before), as_count(after), as_difference(before, after)));
+        table_add(table,
+                  VALUES(as_text(row->label.name),
+                         as_text(rows_kind(is_gone(row) ? row->before : row->after, grouping)),
+                         as_count(before->shipped_bytes), as_count(after->shipped_bytes),
+                         as_difference(before->shipped_bytes, after->shipped_bytes),
+                         as_difference(before->unpacked_bytes, after->unpacked_bytes),
+                         as_text(note_on(row))));
     }
-    document_add_table(document, key, changes,
+    if (table->rows.count < changes.count)
+        table_add(table,
+                  VALUES(as_text(text_format("(%zu more)", changes.count - table->rows.count)),
+                         as_text(NULL), as_count(rest_before), as_count(rest_after),
+                         as_difference(rest_before, rest_after)));
+    document_add_table(document, key, table,
                        text_format("change_bytes=change,before_bytes=before,after_bytes=after,"
                                    "unpacked_change_bytes=unpacked,name=%s,note",
-                                   tables_heading(grouping)));
+                                   rows_heading(grouping)));
 }
 
 static bool is_notable(const struct two_inventories *sides, double bytes)
@@ -93,18 +124,16 @@ struct size_causes {
 };
 
 static void add_arch_causes(struct size_causes *causes, const struct two_inventories *sides,
-                            const char *note, const char *verb)
+                            bool (*counts)(const struct row_change *), const char *verb)
 {
-    struct table *changes = changes_of(sides, BY_ARCH);
+    struct row_changes changes = changes_of(sides, SIZE_BY_ARCH);
     struct strings archs = {0};
     double bytes = 0;
-    FOR_EACH_ROW (row, changes) {
-        if (!text_equal(table_text(changes, row, "note"), note) ||
-            text_equal(table_text(changes, row, "name"), "host"))
-            continue;
-        strings_add(&archs, table_text(changes, row, "name"));
-        bytes += table_number(changes, row, "change_bytes");
-    }
+    FOR_EACH (row, &changes)
+        if (counts(row) && (rows_is_for_device(row->before) || rows_is_for_device(row->after))) {
+            strings_add(&archs, row->label.name);
+            bytes += row->change;
+        }
     if (archs.count)
         *LIST_ADD(causes) = (struct size_cause){text_format("%s %s %s", strings_sample(&archs, 4),
                                                             archs.count > 1 ? "were" : "was", verb),
@@ -122,16 +151,16 @@ static unsigned packings_of(const struct inventory *inventory, const char *arch)
 
 /* What an architecture's new bytes would take if they were packed as well as its old ones were.
  * Other code packs a little differently, so without another packing a small difference is none. */
-static double packing_factor(const struct two_inventories *sides, const struct size_row *before,
-                             const struct size_row *after)
+static double packing_factor(const struct two_inventories *sides, const struct row_change *arch)
 {
     static const double SAME_CODE = 0.02;
+    const struct sums *before = &arch->before->sums, *after = &arch->after->sums;
     if (before->unpacked_bytes <= 0 || after->unpacked_bytes <= 0 || !after->shipped_bytes)
         return 1;
     double growth = (double)after->unpacked_bytes / (double)before->unpacked_bytes;
-    bool is_repacked =
-        packings_of(sides->before, after->name) != packings_of(sides->after, after->name) ||
-        sides->before->is_in_package != sides->after->is_in_package;
+    bool is_repacked = packings_of(sides->before, arch->label.name) !=
+                           packings_of(sides->after, arch->label.name) ||
+                       sides->before->is_in_package != sides->after->is_in_package;
     return is_repacked || fabs(growth - 1) < SAME_CODE
                ? (double)before->shipped_bytes * growth / (double)after->shipped_bytes
                : 1;
@@ -143,20 +172,18 @@ static void add_lasting_causes(struct size_causes *causes, const struct two_inve
     static const char *const names[2][SHARE_COUNT] = {
         {"host code", "host data", "host debug information", "other files"},
         {"device code", "device data", "device debug and line information", "kernel metadata"}};
-    struct size_rows before = rows_group(sides->before, BY_ARCH),
-                     after = rows_group(sides->after, BY_ARCH);
+    struct row_changes archs = rollup_subtract(
+        rows_of(sides->before, SIZE_BY_ARCH), rows_of(sides->after, SIZE_BY_ARCH), MEASURE_SHIPPED);
     double packing = 0, shares[2][SHARE_COUNT] = {{0}};
-    rows_at(&after, hash_text(0, "host"));
-    FOR_EACH (row, &after) {
-        const struct size_row *old = rows_at(&before, row->key);
-        bool is_device = row->archs.count;
-        if (is_device && !old->name)
+    FOR_EACH (row, &archs) {
+        bool is_device = rows_is_for_device(row->before) || rows_is_for_device(row->after);
+        if (is_device && (is_new(row) || is_gone(row)))
             continue;
-        double factor = is_device ? packing_factor(sides, old, row) : 1;
-        packing += (double)row->shipped_bytes * (1 - factor);
+        double factor = is_device ? packing_factor(sides, row) : 1;
+        packing += (double)row->after->sums.shipped_bytes * (1 - factor);
         for (enum share share = 0; share < SHARE_COUNT; share++)
-            shares[is_device][share] +=
-                (double)row->shares[share] * factor - (double)old->shares[share];
+            shares[is_device][share] += (double)rows_share(row->after, share) * factor -
+                                        (double)rows_share(row->before, share);
     }
     *LIST_ADD(causes) = (struct size_cause){packing > 0 ? "device code is compressed less"
                                                         : "device code is compressed more",
@@ -186,8 +213,8 @@ static int smaller_first(const void *first, const void *second)
 static struct size_causes causes_of(const struct two_inventories *sides)
 {
     struct size_causes causes = {0};
-    add_arch_causes(&causes, sides, "new", "added");
-    add_arch_causes(&causes, sides, "gone", "dropped");
+    add_arch_causes(&causes, sides, is_new, "added");
+    add_arch_causes(&causes, sides, is_gone, "dropped");
     add_lasting_causes(&causes, sides);
     if (causes.items)
         qsort(causes.items, causes.count, sizeof *causes.items,
@@ -207,12 +234,11 @@ static void add_causes(struct document *document, const struct size_causes *caus
 /* The template that grew or shrank most, where one explains much of the change in code. */
 static const char *main_template(const struct two_inventories *sides, double code_change)
 {
-    struct table *changes = changes_of(sides, BY_TEMPLATE);
-    FOR_EACH_ROW (row, changes)
-        if (table_text(changes, row, "kind"))
-            return table_number(changes, row, "change_bytes") / code_change >= 0.5
-                       ? text_format(", most in %s", table_text(changes, row, "name"))
-                       : "";
+    struct row_changes changes = changes_of(sides, SIZE_BY_TEMPLATE);
+    FOR_EACH (row, &changes)
+        if (row->before->first.item || row->after->first.item)
+            return row->change / code_change >= 0.5 ? text_format(", most in %s", row->label.name)
+                                                    : "";
     return "";
 }
 
@@ -298,13 +324,13 @@ void size_compare(struct document *document, const struct inventory *before,
     add_summary(document, &sides, &old, &new);
     add_changes(document, "rows", &sides, request->grouping, request->limit);
     if (request->is_overview && after->members.count > 2)
-        add_changes(document, NULL, &sides, BY_FILE, OVERVIEW_ROWS);
+        add_changes(document, NULL, &sides, SIZE_BY_FILE, OVERVIEW_ROWS);
     if (request->is_overview)
-        add_changes(document, "templates", &sides, BY_TEMPLATE,
+        add_changes(document, "templates", &sides, SIZE_BY_TEMPLATE,
                     request->limit == UNKNOWN ? UNKNOWN : OVERVIEW_ROWS);
     tell_standing(document, &sides, &old, &new);
     add_causes(document, &causes);
-    tables_add_sizes(document, after);
-    tables_add_gpus(document, &new.gpus);
-    tables_add_notes(document, after);
+    rows_add_sizes(document, after);
+    rows_add_gpus(document, &new.gpus);
+    rows_add_notes(document, after);
 }

@@ -1,6 +1,6 @@
 #include "size/gpus.h"
 
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -178,7 +178,7 @@ static const char *code_for(const struct arch_set *set, int gpu, const char *wit
     const char *ptx = NULL;
     FOR_EACH (arch, &set->archs) {
         if (text_equal(*arch, without) || text_number_after(*arch, "_") >= NEWER_GPU ||
-            !driver_code_fits(*arch, gpu))
+            !gpu_code_fits(*arch, gpu))
             continue;
         if (!is_ptx(*arch))
             return *arch;

@@ -13,11 +13,6 @@
 /* No real file comes near these, and the answers would take long beyond them. */
 enum { MOST_ENTRY_GROUPS = 512, MOST_HOLDINGS = 4 * 1000 * 1000 };
 
-int64_t inventory_sum(int64_t a, int64_t b)
-{
-    return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a + b;
-}
-
 struct member *inventory_add_member(struct inventory *inventory, const char *name, const char *key)
 {
     struct member *member = *LIST_ADD(&inventory->members) = ARENA_NEW(struct member);
@@ -45,7 +40,7 @@ static void count(struct inventory *inventory, struct member *member, struct siz
     inventory->device_bytes += size.arch ? size.shipped_bytes : 0;
     member->shipped_bytes += size.shipped_bytes;
     member->device_bytes += size.arch ? size.shipped_bytes : 0;
-    member->unpacked_bytes = inventory_sum(member->unpacked_bytes, size.unpacked_bytes);
+    member->unpacked_bytes = sum_or_unknown(member->unpacked_bytes, size.unpacked_bytes);
 }
 
 void inventory_add_size(struct inventory *inventory, struct member *member, struct size size)
@@ -59,10 +54,8 @@ static const char *readable_name(const char *mangled)
 {
     struct arena_mark mark = arena_mark();
     const char *name = demangle_without_file(demangle_short(mangled));
-    char *kept = strdup(name);
+    name = text_equal(name, mangled) ? mangled : text_lasting(name);
     arena_release(mark);
-    name = kept && !text_equal(kept, mangled) ? text_copy(kept) : mangled;
-    free(kept);
     return name;
 }
 
@@ -210,16 +203,16 @@ const char *inventory_add_entry(struct inventory *inventory, struct member *memb
                     opened->framing_bytes);
 
     int64_t shipped = opened->shipped_bytes + opened->framing_bytes;
-    int64_t unpacked = inventory_sum(sizes_believable(entry->unpacked_size, entry->shipped.size),
-                                     (int64_t)(entry->whole.size - entry->shipped.size));
+    int64_t unpacked = sum_or_unknown(sizes_believable(entry->unpacked_size, entry->shipped.size),
+                                      (int64_t)(entry->whole.size - entry->shipped.size));
     count(inventory, member, (struct size){entry->arch, NULL, shipped, unpacked});
     reading.module->member = member;
     reading.module->size.shipped_bytes += shipped;
     reading.module->size.unpacked_bytes =
-        inventory_sum(reading.module->size.unpacked_bytes, unpacked);
+        sum_or_unknown(reading.module->size.unpacked_bytes, unpacked);
     group->entries++;
     group->shipped_bytes += shipped;
-    group->unpacked_bytes = inventory_sum(group->unpacked_bytes, unpacked);
+    group->unpacked_bytes = sum_or_unknown(group->unpacked_bytes, unpacked);
 
     if (inventory->groups.count > MOST_ENTRY_GROUPS || inventory->holdings.count > MOST_HOLDINGS)
         return "it has more architectures or functions than any real file";

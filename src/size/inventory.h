@@ -97,5 +97,3 @@ const char *inventory_add_entry(struct inventory *inventory, struct member *memb
                                 const struct opened_entry *opened);
 /* What a function adds to the signature of its module. No link, strip or packing changes it. */
 uint64_t inventory_signature(struct bytes mangled, const char *arch, int64_t kernel_bytes);
-/* Adds two sizes, either of which may be UNKNOWN. */
-int64_t inventory_sum(int64_t a, int64_t b);

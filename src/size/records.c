@@ -18,7 +18,7 @@ static struct size total_of(const struct size_list *sizes, const char *arch)
         if (!size->arch || (arch && !text_equal(size->arch, arch)))
             continue;
         total.shipped_bytes += size->shipped_bytes;
-        total.unpacked_bytes = inventory_sum(total.unpacked_bytes, size->unpacked_bytes);
+        total.unpacked_bytes = sum_or_unknown(total.unpacked_bytes, size->unpacked_bytes);
     }
     return total;
 }
@@ -143,8 +143,7 @@ static void collect_unlinked(struct collection *collection, const struct scope *
 {
     FOR_EACH (target, &scope->targets) {
         const struct measurement *made = target->made;
-        if (made && made->source && made->output &&
-            !text_equal(made->settings->kind, "compile-link") &&
+        if (made && made->source && made->output && made->settings->kind != KIND_COMPILE_LINK &&
             !hash_map_get(&collection->linked, made->target_id))
             collect(collection, made, &(struct measurement_list){&made, 1, 1});
     }
@@ -205,7 +204,7 @@ void records_name_sources(struct inventory *inventory, const struct scope *scope
         if (!compile || !compile->source)
             continue;
         if (target->made && target->made->output_digest &&
-            !text_equal(compile->settings->kind, "compile-link"))
+            compile->settings->kind != KIND_COMPILE_LINK)
             hash_map_put(&by_digest, target->made->output_digest, compile->source);
         add_candidate(&by_signature, compile);
     }

@@ -1,8 +1,8 @@
 #include "base/quantity.h"
 #include "size/duplicates.h"
+#include "size/rows.h"
 #include "size/savings.h"
 #include "size/size.h"
-#include "size/tables.h"
 
 #include <sys/param.h>
 
@@ -32,17 +32,16 @@ static struct strings device_archs(const struct inventory *inventory)
 static void add_lead(struct document *document, const struct inventory *inventory)
 {
     struct strings archs = device_archs(inventory), largest = {0};
-    struct size_rows kinds = rows_group(inventory, BY_KIND);
+    struct largest_rows kinds =
+        rollup_largest(rows_group(inventory, SIZE_BY_KIND), MEASURE_SHIPPED, KINDS_IN_LEAD);
     FOR_EACH (kind, &kinds)
-        if (largest.count < KINDS_IN_LEAD)
-            strings_add(&largest,
-                        text_format("%s %s", kind->name, share_of(inventory, kind->shipped_bytes)));
-    const char *device =
-        !archs.count
-            ? "with no device code"
-            : text_format("%s of it for %s", share_of(inventory, inventory->device_bytes),
-                          archs.count == 1 ? archs.items[0]
-                                           : text_format("%zu architectures", archs.count));
+        strings_add(&largest, text_format("%s %s", (*kind)->label.name,
+                                          share_of(inventory, (*kind)->sums.shipped_bytes)));
+    const char *device = "with no device code";
+    if (archs.count)
+        device = text_format("%s of it for %s", share_of(inventory, inventory->device_bytes),
+                             archs.count == 1 ? archs.items[0]
+                                              : text_format("%zu architectures", archs.count));
     document_lead(document, "%s: %s, %s%s%s", inventory->title,
                   quantity_bytes((double)inventory->file_bytes), device, largest.count ? ": " : "",
                   strings_join(&largest, ", "));
@@ -53,7 +52,7 @@ static void add_summary(struct document *document, const struct inventory *inven
 {
     int64_t unpacked = 0, entries = 0, functions = 0;
     FOR_EACH (size, &inventory->sizes.rows)
-        unpacked = inventory_sum(unpacked, size->unpacked_bytes);
+        unpacked = sum_or_unknown(unpacked, size->unpacked_bytes);
     FOR_EACH (group, &inventory->groups) {
         entries += group->entries;
         functions += text_starts(group->arch, "sm_") ? group->functions : 0;
@@ -146,25 +145,24 @@ static void tell_gpus(struct document *document, const struct gpu_coverage *cove
 }
 
 static struct table *savings_worth_telling(const struct inventory *inventory,
-                                           const struct table *savings, const char *action)
+                                           const struct savings *savings, bool drops)
 {
-    struct table *chosen = table_new(strings_join(&savings->keys, " "));
-    FOR_EACH_ROW (row, savings)
-        if (text_equal(table_text(savings, row, "action"), action) &&
-            is_worth_telling(inventory, table_number(savings, row, "saved_bytes")))
-            *LIST_ADD(&chosen->rows) = savings->rows.items[row];
-    return chosen;
+    struct savings chosen = {0};
+    FOR_EACH (saving, savings)
+        if (saving->drops == drops && is_worth_telling(inventory, (double)saving->bytes))
+            *LIST_ADD(&chosen) = *saving;
+    return savings_table(&chosen, inventory);
 }
 
 static void tell_savings(struct document *document, const struct inventory *inventory,
-                         const struct table *savings)
+                         const struct savings *savings)
 {
-    struct table *modes = savings_worth_telling(inventory, savings, "compress");
+    struct table *modes = savings_worth_telling(inventory, savings, false);
     document_add_table(document, NULL, modes,
                        "saved_bytes=saves,share,cpu_s=CPU,flags=compressing with,price");
     if (modes->rows.count && inventory->compression.is_sampled)
         document_say(document, "Those figures are from a sample; --exact packs every entry.");
-    document_add_table(document, NULL, savings_worth_telling(inventory, savings, "drop"),
+    document_add_table(document, NULL, savings_worth_telling(inventory, savings, true),
                        "saved_bytes=saves,share,subject=dropping,price");
 }
 
@@ -188,29 +186,29 @@ void size_report(struct document *document, const struct inventory *inventory,
     struct duplicates duplicates = duplicates_find(inventory);
     struct gpu_coverage coverage = gpus_coverage(inventory);
     struct gpu_list gpus = gpus_judge(&coverage, NULL);
-    struct table *savings = savings_list(inventory, &coverage);
+    struct savings savings = savings_list(inventory, &coverage);
     if (inventory->title)
         add_lead(document, inventory);
     add_summary(document, inventory, &duplicates, &gpus);
-    tables_add_rows(document, "rows", inventory, request->grouping, request->limit);
+    rows_add_table(document, "rows", inventory, request->grouping, request->limit);
     if (request->is_overview) {
         tell_places(document, inventory);
         if (inventory->members.count > 2)
-            tables_add_rows(document, NULL, inventory, BY_FILE, OVERVIEW_ROWS);
+            rows_add_table(document, NULL, inventory, SIZE_BY_FILE, OVERVIEW_ROWS);
         if (inventory->holdings.count)
-            tables_add_rows(document, NULL, inventory, BY_TEMPLATE, OVERVIEW_ROWS);
+            rows_add_table(document, NULL, inventory, SIZE_BY_TEMPLATE, OVERVIEW_ROWS);
         tell_duplicates(document, inventory, &duplicates);
         tell_gpus(document, &coverage, &gpus);
     }
     if (request->is_overview || inventory->compression.effort == EFFORT_EXACT)
-        tell_savings(document, inventory, savings);
-    tables_add_sizes(document, inventory);
-    tables_add_entries(document, inventory);
+        tell_savings(document, inventory, &savings);
+    rows_add_sizes(document, inventory);
+    rows_add_entries(document, inventory);
     document_add_table(
         document, "duplicates",
         table_head(duplicates.table, request->limit == UNKNOWN ? SIZE_MAX : (size_t)request->limit),
         NULL);
-    tables_add_gpus(document, &gpus);
-    document_add_table(document, "savings", savings, NULL);
-    tables_add_notes(document, inventory);
+    rows_add_gpus(document, &gpus);
+    document_add_table(document, "savings", savings_table(&savings, inventory), NULL);
+    rows_add_notes(document, inventory);
 }

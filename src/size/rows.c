@@ -1,11 +1,15 @@
 #include "size/rows.h"
 
+#include "base/arena.h"
 #include "base/json.h"
 #include "cuda/demangle.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#define OTHER_DEVICE_BYTES "(other device bytes)"
+#define BYTES_KEYS "shipped_bytes share unpacked_bytes"
+#define BYTES_SHOWN "shipped_bytes=shipped,share,unpacked_bytes=unpacked,"
 
 static const struct kind {
     const char *name, *words;
@@ -25,23 +29,43 @@ static const struct kind {
     {SIZE_PACKAGING, "package headers", SHARE_REST},
     {SIZE_OTHER, "other files", SHARE_REST},
 };
+static const struct names kind_names = NAMES_OF(kinds, COUNT_OF(kinds) - 1);
 
-static const struct kind *kind_named(const char *name)
-{
-    const struct kind *kind = kinds;
-    while (kind + 1 < kinds + COUNT_OF(kinds) && !text_equal(kind->name, name))
-        kind++;
-    return kind;
-}
+static const struct {
+    const char *heading, *keys, *shown;
+} layouts[] = {
+    [SIZE_BY_ARCH] =
+        {"architecture", "name " BYTES_KEYS " code_bytes data_bytes debug_bytes rest_bytes",
+         "code_bytes=code,data_bytes=data,debug_bytes=debug,rest_bytes=rest,name=architecture"},
+    [SIZE_BY_KIND] = {"kind", "name kind " BYTES_KEYS, "name=kind"},
+    [SIZE_BY_PART] = {"part", "name kind archs " BYTES_KEYS, "name=part"},
+    [SIZE_BY_TEMPLATE] = {"template",
+                          "name kind " BYTES_KEYS " machine_code_bytes instantiations archs",
+                          "instantiations=instances,kind,name=template"},
+    [SIZE_BY_KERNEL] = {"name",
+                        "name kind " BYTES_KEYS " machine_code_bytes copies registers archs",
+                        "copies,registers=regs,kind,name"},
+    [SIZE_BY_SYMBOL] = {"name",
+                        "name symbol kind arch place " BYTES_KEYS
+                        " machine_code_bytes copies registers",
+                        "copies,registers=regs,arch,name"},
+    [SIZE_BY_FILE] = {"file", "file source " BYTES_KEYS " device_bytes",
+                      "device_bytes=device,file,source"},
+};
 
-static const char *rows_kind_in_words(const char *kind)
+static const char *const place_names[] = {
+    [PLACE_LOADED] = "loaded", [PLACE_RELOCATABLE] = "relocatable", [PLACE_EMBEDDED] = "embedded"};
+
+const char *rows_heading(enum size_grouping grouping)
 {
-    return kind_named(kind)->words;
+    return layouts[grouping].heading;
 }
 
 const char *rows_role_name(enum symbol_role role)
 {
-    return role == SYMBOL_KERNEL ? "kernel" : role == SYMBOL_FUNCTION ? "function" : "data";
+    static const char *const roles[] = {
+        [SYMBOL_KERNEL] = "kernel", [SYMBOL_FUNCTION] = "function", [SYMBOL_DATA] = "data"};
+    return roles[role];
 }
 
 static int compare_archs(const void *first, const void *second)
@@ -51,52 +75,58 @@ static int compare_archs(const void *first, const void *second)
 
 const char *rows_arch_list(const struct strings *archs)
 {
-    if (archs->count)
-        qsort(archs->items, archs->count, sizeof *archs->items, compare_archs);
+    LIST_SORT(archs, compare_archs);
     return json_array(archs);
 }
 
-struct size_row *rows_at(struct size_rows *rows, uint64_t key)
+static bool is_by_symbol(enum size_grouping grouping)
 {
-    size_t *place = hash_map_at(&rows->places, key);
-    if (!*place || !rows->items) {
-        *LIST_ADD(rows) = (struct size_row){.key = key, .registers = UNKNOWN};
-        *place = rows->count;
-    }
-    return &rows->items[*place - 1];
+    return grouping == SIZE_BY_TEMPLATE || grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_SYMBOL;
 }
 
-static void add_bytes(struct size_row *row, int64_t shipped, int64_t unpacked)
+static struct label label_of_share(enum share share)
 {
-    row->shipped_bytes += shipped;
-    row->unpacked_bytes = inventory_sum(row->unpacked_bytes, unpacked);
+    return (struct label){"", share + 1};
 }
 
-static void add_size(struct size_rows *rows, const struct size *size, enum grouping grouping)
+static const char *name_of_part(const struct size *size, const char *words)
 {
-    const char *arch = size->arch ? size->arch : "host", *words = rows_kind_in_words(size->kind);
-    const char *name = grouping == BY_ARCH                  ? arch
-                       : grouping == BY_KIND                ? words
-                       : size->arch                         ? text_format("%s %s", arch, words)
-                       : text_equal(size->kind, SIZE_DEBUG) ? "host debug information"
-                                                            : words;
-    struct size_row *row = rows_at(rows, hash_text(0, name));
-    row->name = name;
-    row->kind = grouping == BY_ARCH ? NULL : size->kind;
     if (size->arch)
-        strings_add_once(&row->archs, size->arch);
-    row->shares[kind_named(size->kind)->share] += size->shipped_bytes;
-    add_bytes(row, size->shipped_bytes, size->unpacked_bytes);
+        return text_format("%s %s", size->arch, words);
+    return text_equal(size->kind, SIZE_DEBUG) ? "host debug information" : words;
 }
 
-static void add_member(struct size_rows *rows, const struct member *member, bool keys_by_name)
+/* A row's item is the name of its kind. */
+static struct rollup *group_sizes(const struct inventory *inventory, enum size_grouping grouping)
 {
-    const char *key = keys_by_name ? member->name : member->key;
-    struct size_row *row = rows_at(rows, hash_text(hash_text(0, key), member->source));
-    row->name = member->name;
-    row->source = member->source;
-    row->device_bytes += member->device_bytes;
-    add_bytes(row, member->shipped_bytes, member->unpacked_bytes);
+    struct rollup *rollup = rollup_new(grouping == SIZE_BY_ARCH ? GROUPED(BY_ARCH, BY_KIND)
+                                                                : GROUPED(BY_KIND, BY_ARCH));
+    struct size_list sizes = sizes_sorted(&inventory->sizes);
+    FOR_EACH (size, &sizes) {
+        const struct kind *kind = &kinds[names_find(&kind_names, size->kind)];
+        struct cost cost = {
+            .from.item = size->kind,
+            .sums = {.shipped_bytes = size->shipped_bytes, .unpacked_bytes = size->unpacked_bytes}};
+        cost.labels[BY_ARCH] =
+            label_of(size->arch || grouping != SIZE_BY_ARCH ? size->arch : "host");
+        if (grouping == SIZE_BY_ARCH)
+            cost.labels[BY_KIND] = label_of_share(kind->share);
+        else
+            cost.labels[BY_KIND] =
+                label_of(grouping == SIZE_BY_KIND ? kind->words : name_of_part(size, kind->words));
+        rollup_add(rollup, &cost);
+    }
+    return rollup;
+}
+
+int64_t rows_share(const struct rollup *row, enum share share)
+{
+    return rollup_find(row, label_of_share(share))->sums.shipped_bytes;
+}
+
+bool rows_is_for_device(const struct rollup *row)
+{
+    return row->label.name && !text_equal(row->label.name, "host");
 }
 
 /* Several operands can have members of one name, and must not share a row. */
@@ -112,94 +142,224 @@ static bool has_equal_keys(const struct inventory *inventory)
     return false;
 }
 
-static uint64_t key_of(const struct holding *holding, enum grouping grouping)
+/* A row's item is its source. */
+static struct rollup *group_members(const struct inventory *inventory)
+{
+    struct rollup *rollup = rollup_new(GROUPED(BY_FILE));
+    bool keys_by_name = has_equal_keys(inventory);
+    FOR_EACH (each, &inventory->members) {
+        const struct member *member = *each;
+        uint64_t key =
+            hash_text(hash_text(0, keys_by_name ? member->name : member->key), member->source);
+        rollup_add(rollup, &(struct cost){.labels[BY_FILE] = {member->name, key},
+                                          .from.item = member->source,
+                                          .sums = {.shipped_bytes = member->shipped_bytes,
+                                                   .unpacked_bytes = member->unpacked_bytes,
+                                                   .device_bytes = member->device_bytes}});
+    }
+    return rollup;
+}
+
+/* The name of a template is made only for its first symbol, since there can be a million. */
+static struct label label_of_holding(const struct rollup *rollup, const struct holding *holding,
+                                     enum size_grouping grouping)
 {
     const char *name = holding->name->readable;
     uint64_t key = hash_number(0, holding->role);
-    if (grouping == BY_TEMPLATE)
-        return hash_bytes(key, name, strcspn(name, "<") + (strchr(name, '<') != NULL));
-    if (grouping == BY_KERNEL)
-        return hash_text(key, name);
-    key = hash_text(hash_text(key, holding->name->mangled), holding->arch);
-    return hash_number(hash_number(key, holding->registers), holding->place);
-}
-
-static void add_holding(struct size_rows *rows, const struct holding *holding,
-                        enum grouping grouping, struct hash_map *instantiations)
-{
-    const char *name = holding->name->readable;
-    struct size_row *row = rows_at(rows, key_of(holding, grouping));
-    if (!row->name)
-        row->name = grouping == BY_TEMPLATE ? demangle_family(name) : name;
-    row->kind = rows_role_name(holding->role);
-    row->symbol = holding->name->mangled;
-    row->place = holding->place;
-    row->copies += holding->copies;
-    row->registers = MAX(row->registers, holding->registers);
-    row->instantiations += !(*hash_map_at(instantiations, hash_text(row->key, name)))++;
-    if (holding->role != SYMBOL_DATA && text_starts(holding->arch, "sm_"))
-        row->machine_code_bytes += holding->own_bytes * holding->copies;
-    strings_add_once(&row->archs, holding->arch);
-    add_bytes(row, holding->shipped_bytes, holding->unpacked_bytes);
-}
-
-static struct size_row *remainder_named(struct size_rows *rows, const char *name)
-{
-    struct size_row *row = rows_at(rows, hash_text(0, name));
-    row->name = name;
-    row->is_remainder = true;
-    return row;
-}
-
-static void add_symbols(struct size_rows *rows, const struct inventory *inventory,
-                        enum grouping grouping)
-{
-    static const char *const device_rest = "(other device bytes)";
-    struct hash_map instantiations = {0};
-    int64_t shipped = 0, unpacked = 0;
-    FOR_EACH (holding, &inventory->holdings) {
-        add_holding(rows, *holding, grouping, &instantiations);
-        shipped += (*holding)->shipped_bytes;
-        unpacked += (*holding)->unpacked_bytes;
+    if (grouping == SIZE_BY_KERNEL)
+        return (struct label){name, hash_text(key, name)};
+    if (grouping == SIZE_BY_SYMBOL) {
+        key = hash_text(hash_text(key, holding->name->mangled), holding->arch);
+        return (struct label){name,
+                              hash_number(hash_number(key, holding->registers), holding->place)};
     }
-    FOR_EACH (size, &inventory->sizes.rows)
-        add_bytes(remainder_named(rows, size->arch ? device_rest : "(host)"), size->shipped_bytes,
-                  size->unpacked_bytes);
-    if (!unpacked)
+    struct label label = {
+        .key = hash_bytes(key, name, strcspn(name, "<") + (strchr(name, '<') != NULL))};
+    if (!rollup_find(rollup, label)->label.key)
+        label.name = demangle_family(name);
+    return label;
+}
+
+/* What no symbol holds has no label of a template, and within that row one of its own. */
+static void add_remainders(struct rollup *rollup, const struct inventory *inventory)
+{
+    struct sums held = rollup->sums;
+    FOR_EACH (size, &inventory->sizes.rows) {
+        struct sums sums = {.shipped_bytes = size->shipped_bytes,
+                            .unpacked_bytes = size->unpacked_bytes};
+        rollup_add(rollup, &(struct cost){.labels[BY_ARCH] =
+                                              label_of(size->arch ? OTHER_DEVICE_BYTES : "(host)"),
+                                          .sums = sums});
+    }
+    if (!held.unpacked_bytes)
         return;
-    struct size_row *rest = remainder_named(rows, device_rest);
-    rest->shipped_bytes -= shipped;
-    rest->unpacked_bytes -= rest->unpacked_bytes == UNKNOWN ? 0 : unpacked;
+    struct sums *rest =
+        &rollup_add(rollup, &(struct cost){.labels[BY_ARCH] = label_of(OTHER_DEVICE_BYTES)})->sums;
+    rest->shipped_bytes -= held.shipped_bytes;
+    rest->unpacked_bytes -= rest->unpacked_bytes == UNKNOWN ? 0 : held.unpacked_bytes;
 }
 
-static int larger_first(const void *first, const void *second)
+/* A row's item is its first holding. */
+static struct rollup *group_symbols(const struct inventory *inventory, enum size_grouping grouping)
 {
-    const struct size_row *a = first, *b = second;
-    if (a->is_remainder != b->is_remainder)
-        return a->is_remainder - b->is_remainder;
-    if (a->shipped_bytes != b->shipped_bytes)
-        return a->shipped_bytes < b->shipped_bytes ? 1 : -1;
-    int order = strverscmp(a->source ? a->source : a->name, b->source ? b->source : b->name);
-    return order ? order : (a->key > b->key) - (a->key < b->key);
-}
-
-struct size_rows rows_group(const struct inventory *inventory, enum grouping grouping)
-{
-    struct size_rows rows = {0};
-    if (grouping == BY_FILE) {
-        bool keys_by_name = has_equal_keys(inventory);
-        FOR_EACH (member, &inventory->members)
-            add_member(&rows, *member, keys_by_name);
-    } else if (grouping == BY_TEMPLATE || grouping == BY_KERNEL || grouping == BY_SYMBOL) {
-        add_symbols(&rows, inventory, grouping);
-    } else {
-        struct size_list sizes = sizes_sorted(&inventory->sizes);
-        FOR_EACH (size, &sizes)
-            add_size(&rows, size, grouping);
+    struct rollup *rollup = rollup_new(GROUPED(BY_TEMPLATE, BY_ARCH));
+    FOR_EACH (each, &inventory->holdings) {
+        const struct holding *holding = *each;
+        bool is_machine_code = holding->role != SYMBOL_DATA && text_starts(holding->arch, "sm_");
+        struct cost cost = {
+            .labels = {[BY_TEMPLATE] = label_of_holding(rollup, holding, grouping),
+                       [BY_ARCH] = label_of(holding->arch)},
+            .from.item = holding,
+            .sums = {.shipped_bytes = holding->shipped_bytes,
+                     .unpacked_bytes = holding->unpacked_bytes,
+                     .count = holding->copies,
+                     .registers = holding->registers,
+                     .code_bytes = is_machine_code ? holding->own_bytes * holding->copies : 0}};
+        if (grouping == SIZE_BY_TEMPLATE)
+            cost.labels[BY_KERNEL] = label_of(holding->name->readable);
+        rollup_add(rollup, &cost);
     }
-    if (rows.items)
-        qsort(rows.items, rows.count, sizeof *rows.items, larger_first);
+    add_remainders(rollup, inventory);
+    return rollup;
+}
+
+struct rollup *rows_group(const struct inventory *inventory, enum size_grouping grouping)
+{
+    if (grouping == SIZE_BY_FILE)
+        return group_members(inventory);
+    return is_by_symbol(grouping) ? group_symbols(inventory, grouping)
+                                  : group_sizes(inventory, grouping);
+}
+
+static const struct holding *holding_of(const struct rollup *row, enum size_grouping grouping)
+{
+    return is_by_symbol(grouping) ? row->first.item : NULL;
+}
+
+const char *rows_kind(const struct rollup *row, enum size_grouping grouping)
+{
+    if (grouping == SIZE_BY_KIND || grouping == SIZE_BY_PART)
+        return row->first.item;
+    return holding_of(row, grouping) ? rows_role_name(holding_of(row, grouping)->role) : NULL;
+}
+
+/* Each grouping has some of these columns. */
+static void add_row(struct table *table, const struct rollup *row, enum size_grouping grouping,
+                    int64_t file_bytes)
+{
+    const struct holding *holding = holding_of(row, grouping);
+    const struct sums *sums = &row->sums;
+    struct strings archs = {0};
+    FOR_EACH (arch, row)
+        strings_add(&archs, (*arch)->label.name);
+    table_add(table, NO_VALUES);
+    struct values cells =
+        VALUES(named("name", as_text(row->label.name)), named("file", as_text(row->label.name)),
+               named("source", as_text(grouping == SIZE_BY_FILE ? row->first.item : NULL)),
+               named("symbol", as_text(holding ? holding->name->mangled : NULL)),
+               named("kind", as_text(rows_kind(row, grouping))),
+               named("arch", as_text(holding ? holding->arch : NULL)),
+               named("archs", as_text(rows_arch_list(&archs))),
+               named("place", as_text(holding ? place_names[holding->place] : NULL)),
+               named("shipped_bytes", as_count(sums->shipped_bytes)),
+               named("share", as_real((double)sums->shipped_bytes / (double)MAX(file_bytes, 1))),
+               named("unpacked_bytes", as_count(sums->unpacked_bytes)),
+               named("device_bytes", as_count(sums->device_bytes)),
+               named("code_bytes", as_count(rows_share(row, SHARE_CODE))),
+               named("data_bytes", as_count(rows_share(row, SHARE_DATA))),
+               named("debug_bytes", as_count(rows_share(row, SHARE_DEBUG))),
+               named("rest_bytes", as_count(rows_share(row, SHARE_REST))),
+               named("machine_code_bytes", as_count(holding ? sums->code_bytes : UNKNOWN)),
+               named("instantiations", unless_zero(row->instances)),
+               named("copies", unless_zero(holding ? sums->count : 0)),
+               named("registers", unless_zero(holding ? sums->registers : 0)));
+    for (size_t i = 0; i < cells.count; i++)
+        if (strings_contain(&table->keys, cells.items[i].name))
+            table_set(table, (struct values){&cells.items[i], 1});
+}
+
+/* The columns of an architecture's shares need the rows within the others too. */
+static const struct rollup *sum_of_others(const struct largest_rows *rows,
+                                          enum size_grouping grouping)
+{
+    struct rollup *sum = rollup_new(GROUPED(BY_KIND));
+    for (size_t i = rows->count; grouping == SIZE_BY_ARCH && i < rows->count + rows->others; i++)
+        FOR_EACH (share, rows->items[i])
+            rollup_add_row(sum, *share, (struct cost){.labels[BY_KIND] = (*share)->label});
+    sum->sums = rows->rest->sums;
+    sum->label.name = text_format("(%zu more)", rows->others);
+    return sum;
+}
+
+void rows_add_table(struct document *document, const char *key, const struct inventory *inventory,
+                    enum size_grouping grouping, int64_t limit)
+{
+    struct rollup *all = rows_group(inventory, grouping);
+    struct largest_rows rows = rollup_largest(all, MEASURE_SHIPPED, limit), remainders = {0};
+    struct table *table = table_new(layouts[grouping].keys);
     FOR_EACH (row, &rows)
-        *hash_map_at(&rows.places, row->key) = (size_t)(row - rows.items) + 1;
-    return rows;
+        add_row(table, *row, grouping, inventory->file_bytes);
+    if (rows.others)
+        add_row(table, sum_of_others(&rows, grouping), grouping, inventory->file_bytes);
+    if (all->unnamed)
+        remainders = rollup_largest(all->unnamed, MEASURE_SHIPPED, UNKNOWN);
+    FOR_EACH (row, &remainders)
+        add_row(table, *row, grouping, inventory->file_bytes);
+    document_add_table(document, key, table,
+                       text_format(BYTES_SHOWN "%s", layouts[grouping].shown));
+}
+
+void rows_add_sizes(struct document *document, const struct inventory *inventory)
+{
+    struct table *table = table_new("arch kind shipped_bytes unpacked_bytes");
+    struct size_list sizes = sizes_sorted(&inventory->sizes);
+    FOR_EACH (size, &sizes)
+        table_add(table, VALUES(as_text(size->arch), as_text(size->kind),
+                                as_count(size->shipped_bytes), as_count(size->unpacked_bytes)));
+    document_add_table(document, "sizes", table, NULL);
+}
+
+void rows_add_entries(struct document *document, const struct inventory *inventory)
+{
+    static const char *const packings[] = {[PACKING_NONE] = "none",
+                                           [PACKING_LZ4] = "lz4",
+                                           [PACKING_ZSTD] = "zstd",
+                                           [PACKING_OTHER] = "unknown"};
+    struct table *table =
+        table_new("arch place packing entries functions shipped_bytes unpacked_bytes");
+    FOR_EACH (group, &inventory->groups)
+        table_add(table, VALUES(as_text(group->arch), as_text(place_names[group->place]),
+                                as_text(packings[group->packing]), as_count(group->entries),
+                                as_count(group->functions), as_count(group->shipped_bytes),
+                                as_count(group->unpacked_bytes)));
+    document_add_table(document, "entries", table, NULL);
+}
+
+void rows_add_gpus(struct document *document, const struct gpu_list *gpus)
+{
+    static const char *const supports[] = {[RUNS_NOT] = "no",
+                                           [RUNS_PARTLY_BY_JIT] = "partly",
+                                           [RUNS_PARTLY] = "partly",
+                                           [RUNS_BY_JIT] = "jit",
+                                           [RUNS_DIRECTLY] = "yes"};
+    struct table *table =
+        table_new("gpu products runs machine_code_modules jit_modules missing_modules "
+                  "oldest_cuda oldest_driver");
+    FOR_EACH (gpu, gpus)
+        table_add(table, VALUES(as_text(gpu->name), as_text(gpu->products),
+                                as_text(supports[gpu->support]), as_count(gpu->direct_modules),
+                                as_count(gpu->jit_modules), as_count(gpu->missing_modules),
+                                as_text(gpus_release_name(gpu->oldest_release)),
+                                as_text(gpus_driver_of(gpu->oldest_release))));
+    document_add_table(document, "gpus", table, NULL);
+}
+
+void rows_add_notes(struct document *document, const struct inventory *inventory)
+{
+    struct table *table = table_new("note");
+    FOR_EACH (note, &inventory->notes) {
+        document_say(document, "%s", *note);
+        table_add(table, VALUES(as_text(*note)));
+    }
+    document_add_table(document, "notes", table, NULL);
 }

@@ -1,38 +1,45 @@
-/* Groups an inventory in one of the ways of `size --by`. In each, the rows add up to the files. */
+/* Groups an inventory in one of the ways of `size --by`, and makes the tables of `size`. In each
+ * grouping, the rows add up to the files. */
 #pragma once
 
-#include "base/table.h"
-#include "size/inventory.h"
+#include "base/document.h"
+#include "model/rollup.h"
+#include "size/gpus.h"
 
 #define SIZE_GROUPINGS "arch|kind|template|kernel|file"
-
 /* The last two are those of --each. */
-enum grouping { BY_ARCH, BY_KIND, BY_TEMPLATE, BY_KERNEL, BY_FILE, BY_ARCH_AND_KIND, BY_SYMBOL };
+enum size_grouping {
+    SIZE_BY_ARCH,
+    SIZE_BY_KIND,
+    SIZE_BY_TEMPLATE,
+    SIZE_BY_KERNEL,
+    SIZE_BY_FILE,
+    SIZE_BY_PART,
+    SIZE_BY_SYMBOL
+};
 
 /* The parts that a row for an architecture has a column for. */
 enum share { SHARE_CODE, SHARE_DATA, SHARE_DEBUG, SHARE_REST, SHARE_COUNT };
 
-struct size_row {
-    uint64_t key; /* the same in two versions of a file */
-    const char *name, *kind, *symbol, *source;
-    struct strings archs;
-    bool is_remainder; /* It stands for what the other rows leave. */
-    int64_t shipped_bytes, unpacked_bytes, device_bytes;
-    int64_t shares[SHARE_COUNT];
-    int64_t machine_code_bytes, instantiations, copies, registers;
-    enum code_place place;
-};
-
-struct size_rows {
-    LIST_OF(struct size_row);
-    struct hash_map places;
-};
-
-/* Largest first, with the remainders last. */
-struct size_rows rows_group(const struct inventory *inventory, enum grouping grouping);
-/* The row with this key, which is added if need be. Its address holds until the next call. */
-struct size_row *rows_at(struct size_rows *rows, uint64_t key);
+/* A row has the same key in two versions of a file. The host's row of architectures is "host". */
+struct rollup *rows_group(const struct inventory *inventory, enum size_grouping grouping);
+/* Of a row for an architecture. */
+int64_t rows_share(const struct rollup *row, enum share share);
+bool rows_is_for_device(const struct rollup *row);
+/* What programs get as a row's `kind`; NULL for a row that stands for what the others leave. */
+const char *rows_kind(const struct rollup *row, enum size_grouping grouping);
 /* "kernel", "function" or "data" */
 const char *rows_role_name(enum symbol_role role);
 /* As a JSON array, in the order of their numbers. */
 const char *rows_arch_list(const struct strings *archs);
+
+/* Beyond `limit`, which may be UNKNOWN, the rows are summed in one. `key` may be NULL. */
+void rows_add_table(struct document *document, const char *key, const struct inventory *inventory,
+                    enum size_grouping grouping, int64_t limit);
+/* These are for programs alone. */
+void rows_add_sizes(struct document *document, const struct inventory *inventory);
+void rows_add_entries(struct document *document, const struct inventory *inventory);
+void rows_add_gpus(struct document *document, const struct gpu_list *gpus);
+void rows_add_notes(struct document *document, const struct inventory *inventory);
+/* The heading of the column that names a row. */
+const char *rows_heading(enum size_grouping grouping);

@@ -49,7 +49,7 @@ static const char *price_of(enum compression_mode mode, const struct gpu_coverag
     return needs.count ? text_format("needs %s", strings_join(&needs, ", ")) : NULL;
 }
 
-static void add_compression(struct table *savings, const struct gpu_coverage *coverage,
+static void add_compression(struct savings *savings, const struct gpu_coverage *coverage,
                             enum compression_mode mode)
 {
     const struct inventory *inventory = coverage->inventory;
@@ -61,11 +61,12 @@ static void add_compression(struct table *savings, const struct gpu_coverage *co
     if (isnan(saved) || saved <= least * (double)compression->shipped_bytes ||
         (mode == MODE_SPEED && inventory->is_in_package))
         return;
-    table_add(savings,
-              VALUES(as_text("compress"), as_text(modes[mode].name),
-                     as_text(flags_of(mode, newest_release(inventory))), as_count((int64_t)saved),
-                     as_real(saved / (double)inventory->file_bytes), as_count(is_exact),
-                     as_real(compression->packed.cpu_s[mode]), as_text(price_of(mode, coverage))));
+    *LIST_ADD(savings) = (struct saving){.subject = modes[mode].name,
+                                         .flags = flags_of(mode, newest_release(inventory)),
+                                         .price = price_of(mode, coverage),
+                                         .bytes = (int64_t)saved,
+                                         .is_exact = is_exact,
+                                         .cpu_s = compression->packed.cpu_s[mode]};
 }
 
 static enum support support_in(const struct gpu_list *gpus, int arch, int64_t *missing)
@@ -129,23 +130,38 @@ static const char *price_of_dropping(const struct gpu_coverage *coverage, const 
                                     : "none: its GPUs use other code";
 }
 
-struct table *savings_list(const struct inventory *inventory, const struct gpu_coverage *coverage)
+struct savings savings_list(const struct inventory *inventory, const struct gpu_coverage *coverage)
 {
     enum { MOST_DROPS = 40 };
-    struct table *savings = table_new("action subject flags saved_bytes share exact cpu_s price");
+    struct savings savings = {0};
     for (int mode = MODE_COUNT - 1; mode >= 0; mode--)
-        add_compression(savings, coverage, mode);
-    struct size_rows archs = rows_group(inventory, BY_ARCH);
+        add_compression(&savings, coverage, mode);
+    struct largest_rows archs =
+        rollup_largest(rows_group(inventory, SIZE_BY_ARCH), MEASURE_SHIPPED, UNKNOWN);
     size_t device_archs = 0;
     FOR_EACH (row, &archs)
-        device_archs += row->archs.count;
+        device_archs += rows_is_for_device(*row);
     FOR_EACH (row, &archs)
-        if (row->archs.count && device_archs > 1 && savings->rows.count < MOST_DROPS)
-            table_add(savings,
-                      VALUES(as_text("drop"), as_text(row->name), as_text(NULL),
-                             as_count(row->shipped_bytes),
-                             as_real((double)row->shipped_bytes / (double)inventory->file_bytes),
-                             as_count(!inventory->is_in_package), as_real(UNKNOWN),
-                             as_text(price_of_dropping(coverage, row->name))));
+        if (rows_is_for_device(*row) && device_archs > 1 && savings.count < MOST_DROPS)
+            *LIST_ADD(&savings) =
+                (struct saving){.drops = true,
+                                .subject = (*row)->label.name,
+                                .price = price_of_dropping(coverage, (*row)->label.name),
+                                .bytes = (*row)->sums.shipped_bytes,
+                                .is_exact = !inventory->is_in_package,
+                                .cpu_s = UNKNOWN};
     return savings;
+}
+
+struct table *savings_table(const struct savings *savings, const struct inventory *inventory)
+{
+    struct table *table = table_new("action subject flags saved_bytes share exact cpu_s price");
+    FOR_EACH (saving, savings)
+        table_add(table,
+                  VALUES(as_text(saving->drops ? "drop" : "compress"), as_text(saving->subject),
+                         as_text(saving->flags), as_count(saving->bytes),
+                         as_real((double)saving->bytes / (double)inventory->file_bytes),
+                         as_count(saving->is_exact), as_real(saving->cpu_s),
+                         as_text(saving->price)));
+    return table;
 }

@@ -5,7 +5,7 @@
 #include "size/rows.h"
 
 struct size_request {
-    enum grouping grouping;
+    enum size_grouping grouping;
     bool is_overview; /* No grouping was asked for, so people get a little of everything. */
     int64_t limit;    /* UNKNOWN for all rows */
 };

@@ -16,9 +16,8 @@ void db_fail(struct db *db, int code, const char *message)
 {
     if (db->error)
         return;
-    db->error = message;
+    db->error = text_lasting(message);
     db->error_code = code;
-    arena_keep();
 }
 
 void db_forget_error(struct db *db)
@@ -30,7 +29,7 @@ void db_forget_error(struct db *db)
 static bool check(struct db *db, int result)
 {
     if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE)
-        db_fail(db, result & 0xff, text_copy(sqlite3_errmsg(db->handle)));
+        db_fail(db, result & 0xff, sqlite3_errmsg(db->handle));
     return !db->error;
 }
 
@@ -147,9 +146,9 @@ static struct prepared *prepare_once(struct db *db, const char *sql, struct valu
         (!found && !check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL))))
         return NULL;
     if (!found) {
+        ARENA_LASTING;
         found = LIST_ADD(&db->prepared);
         *found = (struct prepared){sql, statement, NULL};
-        arena_keep();
     }
     sqlite3_reset(found->statement);
     bind(found->statement, parameters);
@@ -158,13 +157,13 @@ static struct prepared *prepare_once(struct db *db, const char *sql, struct valu
 
 static const struct field **match_columns(sqlite3_stmt *statement, const struct field *fields)
 {
+    ARENA_LASTING;
     int count = sqlite3_column_count(statement);
     const struct field **matched = arena_alloc((size_t)(count + 1) * sizeof(void *));
     for (int i = 0; i < count; i++)
         for (matched[i] = fields; !text_equal(matched[i]->name, sqlite3_column_name(statement, i));)
             if (!matched[i]++->name)
                 abort();
-    arena_keep();
     return matched;
 }
 
@@ -181,13 +180,12 @@ struct cursor db_select(struct db *db, const char *sql, const struct field *fiel
 
 static const char *shared_text(struct db *db, const char *text)
 {
-    size_t *place = hash_map_at(&db->text_places, hash_text(0, text));
-    if (!*place) {
-        strings_add(&db->texts, text_copy(text));
-        *place = db->texts.count;
-        arena_keep();
-    }
-    return db->texts.items[*place - 1];
+    uint64_t key = hash_text(0, text);
+    const char *known = hash_map_find(&db->texts, key);
+    if (known)
+        return known;
+    ARENA_LASTING;
+    return hash_map_put(&db->texts, key, text_copy(text));
 }
 
 static void read_field(struct db *db, sqlite3_value *value, const struct field *field, void *member)
@@ -204,6 +202,8 @@ static void read_field(struct db *db, sqlite3_value *value, const struct field *
         *(uint64_t *)member = (uint64_t)sqlite3_value_int64(value);
     else if (field->type == FIELD_REAL)
         *(double *)member = is_null ? UNKNOWN : sqlite3_value_double(value);
+    else if (field->type == FIELD_ENUM)
+        *(int *)member = names_find(field->names, (const char *)sqlite3_value_text(value));
     else
         *(bool *)member = sqlite3_value_int(value);
 }
@@ -255,6 +255,8 @@ static struct value value_of_field(const struct field *field, const void *member
         return as_hash(*(const uint64_t *)member);
     case FIELD_REAL:
         return as_real(*(const double *)member);
+    case FIELD_ENUM:
+        return as_text(names_at(field->names, *(const int *)member));
     default:
         return as_count(*(const bool *)member);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "base/names.h"
 #include "base/table.h"
 
 #include <sqlite3.h>
@@ -15,8 +16,7 @@ struct db {
     struct {
         LIST_OF(struct prepared);
     } prepared;
-    struct hash_map text_places; /* Rows that are read into structs share their repeated texts. */
-    struct strings texts;
+    struct hash_map texts; /* Rows that are read into structs share their repeated texts. */
 };
 
 /* Ties a column or a parameter to the member of a struct. SQL's NULL is UNKNOWN in a number, 0 in
@@ -24,14 +24,24 @@ struct db {
 struct field {
     const char *name;
     size_t offset;
-    enum { FIELD_TEXT, FIELD_INT, FIELD_COUNT, FIELD_HASH, FIELD_REAL, FIELD_BOOL } type;
+    enum {
+        FIELD_TEXT,
+        FIELD_INT,
+        FIELD_COUNT,
+        FIELD_HASH,
+        FIELD_REAL,
+        FIELD_BOOL,
+        FIELD_ENUM
+    } type;
+    const struct names *names; /* of an enum, which its column holds by name */
 };
 
 // clang-format off
 #define FIELD_AS(type, member, name)                                                 \
     {name, offsetof(type, member), _Generic(((type *)0)->member,                     \
         const char *: FIELD_TEXT, int: FIELD_INT, int64_t: FIELD_COUNT,              \
-        uint64_t: FIELD_HASH, double: FIELD_REAL, bool: FIELD_BOOL)}
+        uint64_t: FIELD_HASH, double: FIELD_REAL, bool: FIELD_BOOL), NULL}
+#define FIELD_NAMED(type, member, name, names) {name, offsetof(type, member), FIELD_ENUM, &(names)}
 // clang-format on
 #define FIELD(type, member) FIELD_AS(type, member, #member)
 

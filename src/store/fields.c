@@ -41,8 +41,8 @@ const struct field commit_fields[] = {
 const struct field record_fields[] = {
     FIELD(struct record, id),
     FIELD_AS(struct record, build.id, "build_id"),
-    FIELD(struct record, kind),
-    FIELD(struct record, driver),
+    FIELD_NAMED(struct record, kind, "kind", call_kind_names),
+    FIELD_NAMED(struct record, driver, "driver", driver_names),
     FIELD(struct record, toolkit_version),
     FIELD(struct record, exit_status),
     FIELD(struct record, interrupted),
@@ -81,7 +81,7 @@ const struct field unit_fields[] = {
     FIELD(struct unit, output),
     FIELD(struct unit, project_source),
     FIELD(struct unit, project_output),
-    FIELD(struct unit, outcome),
+    FIELD_NAMED(struct unit, outcome, "outcome", unit_outcome_names),
     FIELD(struct unit, language),
     FIELD_AS(struct unit, usage.wall_s, "wall_s"),
     FIELD_AS(struct unit, usage.cpu_s, "cpu_s"),
@@ -97,8 +97,8 @@ const struct field unit_fields[] = {
     {0},
 };
 
-/* `phase` is an enum, which its column holds by name. */
 const struct field step_fields[] = {
+    FIELD_NAMED(struct step, phase, "phase", phase_names),
     FIELD(struct step, unit),
     FIELD(struct step, program),
     FIELD(struct step, arch),
@@ -126,7 +126,7 @@ const struct field flag_fields[] = {
 };
 
 const struct field component_fields[] = {
-    FIELD(struct component, role),
+    FIELD_NAMED(struct component, role, "role", tool_role_names),
     FIELD(struct component, path),
     FIELD(struct component, version),
     FIELD(struct component, origin),
@@ -191,3 +191,35 @@ const struct field clue_fields[] = {
     FIELD(struct clue, bytes),
     {0},
 };
+
+static const char *const outcomes[] = {[UNIT_MEASURED] = "measured",
+                                       [UNIT_CACHED] = "cached",
+                                       [UNIT_UNSEEN] = "unseen",
+                                       [UNIT_FAILED] = "failed",
+                                       [UNIT_UNRANKED] = "unranked"};
+const struct names unit_outcome_names = NAMES_OF(outcomes, UNIT_UNRANKED);
+
+static const char *const roles[] = {
+    [TOOL_NVCC] = "nvcc",    [TOOL_HOST] = "host",     [TOOL_CICC] = "cicc",
+    [TOOL_PTXAS] = "ptxas",  [TOOL_NVLINK] = "nvlink", [TOOL_HEADERS] = "headers",
+    [TOOL_CUDART] = "cudart"};
+const struct names tool_role_names = NAMES_OF(roles, TOOL_CUDART);
+
+const struct component *component_find(const struct component_list *components, enum tool_role role)
+{
+    FOR_EACH (component, components)
+        if (component->role == role)
+            return component;
+    return NULL;
+}
+
+const char *component_version(const struct component_list *components, enum tool_role role)
+{
+    const struct component *component = component_find(components, role);
+    return component ? component->version : NULL;
+}
+
+bool component_is_device_tool(const struct component *component)
+{
+    return component->role >= TOOL_CICC && component->role <= TOOL_NVLINK;
+}

@@ -35,12 +35,8 @@ struct header_list recall_headers(struct db *db, const struct past_compile *comp
 
 struct component_list recall_components(struct db *db, const struct past_compile *compile)
 {
-    static const struct field fields[] = {FIELD(struct component, role),
-                                          FIELD(struct component, path),
-                                          FIELD(struct component, version),
-                                          {0}};
     struct component_list components = {0};
-    DB_READ_ALL(&components, db, sql_past_components, fields,
+    DB_READ_ALL(&components, db, sql_past_components, component_fields,
                 VALUES(named("set_id", as_hash(compile->component_set))));
     return components;
 }

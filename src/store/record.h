@@ -56,8 +56,12 @@ struct step {
     const struct process *process;
 };
 
+enum unit_outcome { UNIT_MEASURED, UNIT_CACHED, UNIT_UNSEEN, UNIT_FAILED, UNIT_UNRANKED };
+extern const struct names unit_outcome_names;
+
 struct unit {
-    const char *source, *output, *outcome, *language;
+    const char *source, *output, *language;
+    enum unit_outcome outcome;
     struct usage usage;
     const char *project_source, *project_output;
     uint64_t source_digest, text_digest, input_digest;
@@ -71,14 +75,34 @@ struct unit {
     const char *root; /* of the project's paths; not stored */
 };
 
+/* The first five are programs. */
+enum tool_role {
+    TOOL_NVCC,
+    TOOL_HOST,
+    TOOL_CICC,
+    TOOL_PTXAS,
+    TOOL_NVLINK,
+    TOOL_HEADERS,
+    TOOL_CUDART
+};
+extern const struct names tool_role_names;
+
 struct component {
-    const char *role, *path, *version, *origin;
+    enum tool_role role;
+    const char *path, *version, *origin;
     uint64_t identity; /* set if the version is worth remembering */
 };
 
 struct component_list {
     LIST_OF(struct component);
 };
+
+/* NULL if the call used none. */
+const struct component *component_find(const struct component_list *components,
+                                       enum tool_role role);
+const char *component_version(const struct component_list *components, enum tool_role role);
+/* Whether it is a program that nvcc runs from its own toolkit. */
+bool component_is_device_tool(const struct component *component);
 
 struct problem {
     const char *code, *message;
@@ -98,7 +122,9 @@ struct record {
     struct build build;
     struct build_run run;
     struct commit_list commits;
-    const char *kind, *driver, *compiler, *toolkit_version, *cwd, *argv, *environment;
+    enum call_kind kind;
+    enum driver driver;
+    const char *compiler, *toolkit_version, *cwd, *argv, *environment;
     const char *cache, *intermediates, *configuration;
     int exit_status;
     bool interrupted;

@@ -117,16 +117,9 @@ struct value sets_write_headers(struct db *db, const struct header_list *headers
 static void add_inclusions(const struct table *set, void *db)
 {
     struct value key = *table_cell(set, 0, "header_set");
-    /* The list is reused, since reading new texts keeps all memory that was taken meanwhile. */
-    static struct header_list headers;
-    size_t capacity = headers.capacity;
-    headers.count = 0;
+    struct header_list headers = {0};
     DB_READ_ALL(&headers, db, sql_headers_of_set, header_fields, VALUES(named("key", key)));
-    if (headers.capacity != capacity)
-        arena_keep();
-    struct arena_mark mark = arena_mark();
     write_inclusions(db, key, &headers, table_text(set, 0, "cuda_headers"));
-    arena_release(mark);
 }
 
 void sets_derive_inclusions(struct db *db)

@@ -67,7 +67,7 @@ static struct value write_target(struct db *db, struct unit unit, const char *ro
 static const char *cuda_headers_of(const struct record *record)
 {
     FOR_EACH (part, &record->components)
-        if (text_equal(part->role, "headers"))
+        if (part->role == TOOL_HEADERS)
             return part->path;
     return NULL;
 }
@@ -89,8 +89,7 @@ static void write_unit(struct db *db, int64_t call_id, const struct record *reco
 
 static void write_step(struct db *db, int64_t call_id, int64_t n, const struct step *step)
 {
-    struct values more = VALUES(named("call_id", as_count(call_id)), named("n", as_count(n)),
-                                named("phase", as_text(phase_name(step->phase))));
+    struct values more = VALUES(named("call_id", as_count(call_id)), named("n", as_count(n)));
     db_repeat(db, sql_insert_step, db_parameters(step_fields, step, more));
 }
 

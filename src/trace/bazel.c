@@ -36,9 +36,9 @@ static const struct bazel_layout *layout(void)
     static struct bazel_layout known;
     static bool is_known;
     if (!is_known) {
+        ARENA_LASTING;
         known = find_layout(path_cwd());
         is_known = true;
-        arena_keep();
     }
     return &known;
 }

@@ -38,6 +38,7 @@ static const struct ancestors *build_tools(void)
 {
     static struct ancestors tools;
     static bool are_known;
+    ARENA_LASTING;
     struct proc next = {.parent = getppid()};
     for (int depth = 0; !are_known && depth < MOST_ANCESTORS && next.parent > 0; depth++) {
         next = proc_read(next.parent);
@@ -45,7 +46,6 @@ static const struct ancestors *build_tools(void)
             *LIST_ADD(&tools) = next;
     }
     are_known = true;
-    arena_keep();
     return &tools;
 }
 

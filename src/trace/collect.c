@@ -33,7 +33,7 @@
 /* All that the command line tells. */
 static void describe(struct record *record, const struct invocation *call)
 {
-    record->kind = command_kind_name(call->command.kind);
+    record->kind = call->command.kind;
     record->argv = json_array(&call->argv);
     record->configuration = project_configuration(&call->command);
     units_create(record, &call->command);
@@ -42,17 +42,12 @@ static void describe(struct record *record, const struct invocation *call)
     units_name(record, &folders);
 }
 
-static const char *driver_of(const struct invocation *call)
+static enum driver driver_of(const struct invocation *call)
 {
-    static const char *const drivers[] = {[PROGRAM_NVCC] = "nvcc",
-                                          [PROGRAM_HOST_COMPILER] = "host",
-                                          [PROGRAM_LINKER] = "linker",
-                                          [PROGRAM_ARCHIVER] = "archiver",
-                                          [PROGRAM_PTXAS] = "ptxas"};
     bool is_clang = call->role == PROGRAM_HOST_COMPILER && command_has_cuda(&call->command) &&
                     (text_starts(program_name(call->compiler), "clang") ||
                      text_starts(program_name(path_real(call->compiler)), "clang"));
-    return is_clang ? "clang" : drivers[call->role];
+    return is_clang ? DRIVER_CLANG : driver_with_role(call->role);
 }
 
 void collect_start(struct record *record, const struct invocation *call)
@@ -101,7 +96,7 @@ static void take_archs_of_steps(struct record *record)
 static void read_flags(struct record *record)
 {
     record->effective = flags_unknown();
-    if (text_equal(record->kind, "query"))
+    if (record->kind == KIND_QUERY)
         return;
     FOR_EACH (step, &record->steps) {
         bool for_link = step->unit >= 0 && !record->units.items[step->unit].source;
@@ -123,7 +118,7 @@ static void ask_for_hidden_flags(struct record *record, const struct invocation 
     if (!is_hidden || record->exit_status || has_past)
         return;
     const char *driver = evidence_past_forwarding(call->compiler);
-    if ((program_role(driver) == PROGRAM_NVCC || text_equal(record->driver, "clang")) &&
+    if ((program_role(driver) == PROGRAM_NVCC || record->driver == DRIVER_CLANG) &&
         evidence_may_ask(driver) && !find_nvcc_is_us(driver))
         dry_run_ask(&record->effective, driver, &call->arguments, &call->command);
 }
@@ -161,7 +156,7 @@ bool collect_end(struct record *record, const struct invocation *given, const st
     if (evidence_see_through_script(&call, &processes))
         describe(record, &call);
     record->driver = driver_of(&call);
-    record->intermediates = text_among(record->driver, "nvcc clang") ? plan->intermediates : NULL;
+    record->intermediates = drivers[record->driver].has_intermediates ? plan->intermediates : NULL;
     record->interrupted = interrupt_ended(child, &processes);
     read_steps(record, &processes, child, scratch);
     cache_judge(record, &call, &processes, plan->cache_counts);

@@ -47,7 +47,7 @@ const char *components_origin_of(const struct command *command, const char *fold
     return NULL;
 }
 
-static struct component *add_program(struct record *record, const char *role,
+static struct component *add_program(struct record *record, enum tool_role role,
                                      const char *executable, const char *version, struct db *db)
 {
     struct component part = {.role = role, .path = path_canonical(executable), .version = version};
@@ -58,13 +58,13 @@ static struct component *add_program(struct record *record, const char *role,
     recalled = recalled ? recalled : store_recall_version(db, this_hour);
     if (!version && recalled)
         part.version = *recalled ? recalled : NULL;
-    else if (!version && !text_equal(role, "cicc") && evidence_may_ask(executable) &&
-             (text_among(role, "ptxas nvlink") || program_has_marks(executable)))
+    else if (!version && role != TOOL_CICC && evidence_may_ask(executable) &&
+             (component_is_device_tool(&part) || program_has_marks(executable)))
         part.version = toolkit_ask_version(executable);
-    part.identity = recalled                   ? 0
-                    : part.version             ? identity
-                    : text_equal(role, "cicc") ? 0
-                                               : this_hour;
+    if (!recalled && part.version)
+        part.identity = identity;
+    else if (!recalled && role != TOOL_CICC)
+        part.identity = this_hour;
     struct component *added = LIST_ADD(&record->components);
     *added = part;
     return added;
@@ -138,7 +138,7 @@ static void add_headers(struct record *record, const struct command *command)
         folder = headers_on_search_path(preprocess);
     if (folder)
         *LIST_ADD(&record->components) = (struct component){
-            .role = "headers",
+            .role = TOOL_HEADERS,
             .path = folder,
             .version = toolkit_headers_version(folder),
             .origin = components_origin_of(command, folder, "-I -isystem", INCLUDE_VARIABLES)};
@@ -149,24 +149,27 @@ static void add_nvcc(struct record *record, const char *nvcc, struct db *db)
     const char *version = NULL;
     FOR_EACH (step, &record->steps)
         version = version ? version : flags_toolkit_version(&step->arguments);
-    record->toolkit_version = add_program(record, "nvcc", nvcc, version, db)->version;
+    record->toolkit_version = add_program(record, TOOL_NVCC, nvcc, version, db)->version;
 }
 
 static void add_device_tools(struct record *record, const struct scratch *scratch, struct db *db)
 {
-    static const enum phase tools[] = {PHASE_CICC, PHASE_PTXAS, PHASE_NVLINK};
+    static const struct {
+        enum phase phase;
+        enum tool_role role;
+    } tools[] = {{PHASE_CICC, TOOL_CICC}, {PHASE_PTXAS, TOOL_PTXAS}, {PHASE_NVLINK, TOOL_NVLINK}};
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        const struct step *step = steps_find(record, tools[i]);
+        const struct step *step = steps_find(record, tools[i].phase);
         /* clang does cicc's work itself. */
         if (!step || program_role(step->executable) == PROGRAM_HOST_COMPILER)
             continue;
         /* cicc has no --version, but signs the PTX that it writes. */
-        bool signs = tools[i] == PHASE_CICC && step->exit_status <= 0;
+        bool signs = step->phase == PHASE_CICC && step->exit_status <= 0;
         const struct component *tool = add_program(
-            record, phase_name(tools[i]), step->executable,
+            record, tools[i].role, step->executable,
             signs ? toolkit_ptx_version(scratch_find(scratch, step->output)) : NULL, db);
         /* Without nvcc, the toolkit is the one whose ptxas made the machine code. */
-        if (tools[i] == PHASE_PTXAS && !text_equal(record->driver, "nvcc"))
+        if (step->phase == PHASE_PTXAS && record->driver != DRIVER_NVCC)
             record->toolkit_version = tool->version;
     }
 }
@@ -187,10 +190,10 @@ void components_collect(struct record *record, const struct invocation *call,
             host = real_compiler(support_host_of(compiler, &call->command));
         add_nvcc(record, compiler, db);
     }
-    if (text_among(record->driver, "nvcc clang ptxas")) {
+    if (drivers[record->driver].makes_device_code) {
         add_device_tools(record, scratch, db);
         add_headers(record, &call->command);
     }
     if (host)
-        add_program(record, "host", host, NULL, db);
+        add_program(record, TOOL_HOST, host, NULL, db);
 }

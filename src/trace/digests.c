@@ -72,36 +72,30 @@ static const char *without_root(const struct flag *flag, const char *root)
 /* Secrets are masked first, or else an exported digest could confirm a guess at one. */
 static uint64_t hash_flags(const struct record *record, const char *root)
 {
-    uint64_t hash = hash_text(0, record->kind);
+    uint64_t hash = hash_text(0, names_at(&call_kind_names, record->kind));
     FOR_EACH (flag, &record->flags)
         if (!(flag->traits & OPTION_PER_FILE) && !text_among(flag->spelling, DEPENDENCY_OPTIONS))
             hash = hash_text(hash, secrets_mask(without_root(flag, root)));
     return hash;
 }
 
-static const char *version_of(const struct component_list *tools, const char *role)
-{
-    FOR_EACH (tool, tools)
-        if (text_equal(tool->role, role))
-            return tool->version;
-    return NULL;
-}
-
 /* A part of the toolkit counts only where its version is not nvcc's, or under clang that of
  * the headers. So a cache hit, in which no part runs, gets the same result. */
 static uint64_t hash_tools(const struct component_list *tools, const struct unit *unit)
 {
-    const char *nvcc = version_of(tools, "nvcc"), *host = version_of(tools, "host");
+    const char *nvcc = component_version(tools, TOOL_NVCC),
+               *host = component_version(tools, TOOL_HOST);
     const char *folder = headers_toolkit_folder(&unit->headers);
     const char *headers = folder ? toolkit_headers_version(folder) : NULL;
     uint64_t hash = hash_text(hash_text(0, nvcc), host);
     FOR_EACH (tool, tools) {
-        if (text_among(tool->role, "nvcc host") && !tool->version)
+        if (tool->role <= TOOL_HOST && !tool->version)
             return 0;
         bool is_usual = nvcc ? text_equal(tool->version, nvcc)
                              : text_equal(toolkit_release(tool->version), headers);
-        if (text_among(tool->role, "cicc ptxas nvlink") && tool->version && !is_usual)
-            hash = hash_text(hash_text(hash, tool->role), tool->version);
+        if (component_is_device_tool(tool) && tool->version && !is_usual)
+            hash =
+                hash_text(hash_text(hash, names_at(&tool_role_names, tool->role)), tool->version);
     }
     return headers && !text_equal(headers, toolkit_release(nvcc)) ? hash_text(hash, headers) : hash;
 }
@@ -136,8 +130,9 @@ static bool adopt(const struct record *record, struct unit *unit, const struct p
     again.input_digest =
         combine(again.text_digest, hash_flags(record, unit->root), hash_tools(&tools, &again));
     /* A script's own options say nothing of those that it gave nvcc, so the text must do. */
-    if (version_of(&tools, "nvcc") && !version_of(&record->components, "nvcc") &&
-        again.text_digest && again.text_digest == past->text_digest)
+    if (component_version(&tools, TOOL_NVCC) &&
+        !component_version(&record->components, TOOL_NVCC) && again.text_digest &&
+        again.text_digest == past->text_digest)
         again.input_digest = past->input_digest;
     if (again.input_digest == past->input_digest)
         *unit = again;
@@ -158,11 +153,12 @@ static void finish_compile(const struct record *record, struct unit *unit,
 {
     if (changed_since(unit->source, record->started_at))
         unit->source_digest = 0;
-    if (text_among(unit->outcome, "cached unseen") && adopt_any(record, unit, db))
+    if ((unit->outcome == UNIT_CACHED || unit->outcome == UNIT_UNSEEN) &&
+        adopt_any(record, unit, db))
         return;
     uint64_t text = hash_files(record, unit);
     /* A compile that failed may not have come to all of its passes. */
-    if (text_equal(unit->outcome, "failed") ||
+    if (unit->outcome == UNIT_FAILED ||
         (unit->headers_are_partial && headers_are_precompiled(unit, command)))
         return;
     unit->text_digest = text;
@@ -190,9 +186,9 @@ void digests_finish(struct record *record, const struct command *command, struct
 {
     /* A link is the last unit, so its sources have their digests by then. */
     FOR_EACH (unit, &record->units) {
-        if (unit->source && !text_equal(unit->outcome, "unranked"))
+        if (unit->source && unit->outcome != UNIT_UNRANKED)
             finish_compile(record, unit, command, db);
-        else if (text_equal(unit->outcome, "measured"))
+        else if (unit->outcome == UNIT_MEASURED)
             unit->input_digest = combine(hash_linked(record), hash_flags(record, unit->root),
                                          hash_tools(&record->components, unit));
     }

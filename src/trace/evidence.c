@@ -67,7 +67,7 @@ static struct inner_call find_inner(const struct process_list *processes, enum p
     FOR_EACH (process, processes) {
         if (program_role(process->executable) != role || !evidence_may_ask(process->executable))
             continue;
-        struct command command = invocation_parse(role, &process->arguments);
+        struct command command = drivers[driver_with_role(role)].parse(&process->arguments);
         if (!inner.working && (command.kind >= KIND_COMPILE || !inner.process))
             inner = (struct inner_call){process, command, 0};
         inner.working += command.kind >= KIND_COMPILE;

@@ -20,14 +20,6 @@ enum { LEAST_FOR_CUDA = 3 * MIB, LEAST_FOR_ANYTHING = 16 * KIB };
 /* Code reaches its data by signed offsets of 32 bits. */
 static const double link_limit_bytes = 2147483648.0;
 
-static const struct component *component_of(const struct record *record, const char *role)
-{
-    FOR_EACH (part, &record->components)
-        if (text_equal(part->role, role))
-            return part;
-    return NULL;
-}
-
 static const struct step *failed_step(const struct record *record)
 {
     FOR_EACH (step, &record->steps)
@@ -57,8 +49,8 @@ static void look_at_options(struct record *record, const struct command *command
 
 static void look_at_host(struct record *record)
 {
-    const struct component *headers = component_of(record, "headers"),
-                           *host = component_of(record, "host");
+    const struct component *headers = component_find(&record->components, TOOL_HEADERS),
+                           *host = component_find(&record->components, TOOL_HOST);
     const char *newest = headers && host ? support_newest_host(headers->path, host->version) : NULL;
     if (newest && support_is_too_new(host->version, newest))
         clue_add(&record->clues, CLUE_HOST_TOO_NEW, host->version, newest);
@@ -176,7 +168,7 @@ static void look_at_headers(struct record *record, const struct unit *unit, stru
 void failure_clues_collect(struct record *record, const struct command *command,
                            const struct scratch *scratch, struct db *db)
 {
-    bool is_nvcc = text_equal(record->driver, "nvcc");
+    bool is_nvcc = record->driver == DRIVER_NVCC;
     if (!record->units.count || record->interrupted)
         return;
     if (is_nvcc && (record->exit_status || command_flag(command, "-allow-unsupported-compiler")))
@@ -191,6 +183,6 @@ void failure_clues_collect(struct record *record, const struct command *command,
     if (steps_find(record, PHASE_LINK))
         look_at_link_size(record);
     FOR_EACH (unit, &record->units)
-        if (unit->source && text_equal(unit->outcome, "failed"))
+        if (unit->source && unit->outcome == UNIT_FAILED)
             look_at_headers(record, unit, db);
 }

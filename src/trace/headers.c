@@ -134,16 +134,16 @@ static void from_compiler(const struct record *record, struct unit *unit,
 
 static bool saw_clang_for_device(const struct record *record)
 {
-    return text_equal(record->driver, "clang") && steps_find(record, PHASE_CICC);
+    return record->driver == DRIVER_CLANG && steps_find(record, PHASE_CICC);
 }
 
 void headers_read(const struct record *record, struct unit *unit, const struct command *command,
                   const struct scratch *scratch)
 {
     /* A cache preprocesses for one architecture at most. */
-    if (text_among(unit->outcome, "measured failed"))
+    if ((unit->outcome == UNIT_MEASURED || unit->outcome == UNIT_FAILED))
         unit->headers = from_markers(record, unit, scratch);
-    if (unit->headers.count || text_equal(unit->outcome, "failed"))
+    if (unit->headers.count || unit->outcome == UNIT_FAILED)
         return;
     struct depfile_request request = depfile_of(command, unit->word);
     if (text_among(path_suffix(unit->source), ".i .ii .s .ptx .cup") &&

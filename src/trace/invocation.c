@@ -20,18 +20,6 @@ _Noreturn void invocation_give_up(const char *reason)
     exit(EXIT_NOT_FOUND);
 }
 
-struct command invocation_parse(enum program_role role, const struct strings *arguments)
-{
-    if (role == PROGRAM_NVCC)
-        return command_parse_nvcc(arguments);
-    if (role == PROGRAM_PTXAS)
-        return command_parse_ptxas(arguments);
-    if (role == PROGRAM_LINKER)
-        return command_parse_linker(arguments);
-    return role == PROGRAM_ARCHIVER ? command_parse_archiver(arguments)
-                                    : command_parse_host(arguments);
-}
-
 static void note_cache(struct invocation *call, const char *program)
 {
     const char *real = program ? path_real(program) : NULL;
@@ -96,7 +84,7 @@ static struct invocation describe(const char *path, const char *argv0, enum prog
     /* A cache that names no compiler is being asked or set up. */
     if (call.role == PROGRAM_UNKNOWN && program_role(call.compiler) != PROGRAM_CACHE)
         call.role = role_by_arguments(&call.arguments);
-    call.command = invocation_parse(call.role, &call.arguments);
+    call.command = drivers[driver_with_role(call.role)].parse(&call.arguments);
     return call;
 }
 

@@ -15,7 +15,6 @@ struct invocation {
     struct command command;
 };
 
-struct command invocation_parse(enum program_role role, const struct strings *arguments);
 /* `arguments` are nvcc's, though they may turn out to be for the host compiler. */
 struct invocation invocation_of_nvcc(const struct strings *arguments);
 /* `words` are a program and its arguments. */

@@ -29,26 +29,27 @@ struct description {
 #define UNIT(member) FIELD(struct unit, member)
 
 /* The file holds these as texts, each ending in NUL: the call's, and then each unit's. */
-static const struct field call_fields[] = {CALL(database),
-                                           CALL(started_monotonic),
-                                           CALL(record.started_at),
-                                           CALL(record.kind),
-                                           CALL(record.driver),
-                                           CALL(record.compiler),
-                                           CALL(record.cwd),
-                                           CALL(record.argv),
-                                           CALL(record.environment),
-                                           CALL(record.build.id),
-                                           CALL(record.build.label),
-                                           CALL(record.build.host),
-                                           CALL(record.build.root),
-                                           CALL(record.build.project),
-                                           CALL(record.build.series_name),
-                                           CALL(record.build.git_commit),
-                                           CALL(record.build.git_branch),
-                                           CALL(record.build.pull_request),
-                                           CALL(record.build.ci),
-                                           {0}};
+static const struct field call_fields[] = {
+    CALL(database),
+    CALL(started_monotonic),
+    CALL(record.started_at),
+    FIELD_NAMED(struct description, record.kind, "kind", call_kind_names),
+    FIELD_NAMED(struct description, record.driver, "driver", driver_names),
+    CALL(record.compiler),
+    CALL(record.cwd),
+    CALL(record.argv),
+    CALL(record.environment),
+    CALL(record.build.id),
+    CALL(record.build.label),
+    CALL(record.build.host),
+    CALL(record.build.root),
+    CALL(record.build.project),
+    CALL(record.build.series_name),
+    CALL(record.build.git_commit),
+    CALL(record.build.git_branch),
+    CALL(record.build.pull_request),
+    CALL(record.build.ci),
+    {0}};
 static const struct field unit_fields[] = {
     UNIT(source), UNIT(output), UNIT(project_source), UNIT(project_output), UNIT(language),
     UNIT(word),   {0}};
@@ -71,6 +72,8 @@ static bool take_fields(struct bytes *text, const struct field *field, void *row
         void *member = (char *)row + field->offset;
         if (field->type == FIELD_REAL)
             *(double *)member = value ? strtod(value, NULL) : UNKNOWN;
+        else if (field->type == FIELD_ENUM)
+            *(int *)member = names_find(field->names, value);
         else
             *(const char **)member = value;
         size_t length = MIN(strlen(text->data) + 1, text->size);
@@ -121,7 +124,7 @@ static void complete(struct description *description, const struct process_list 
     record->build.memory_bytes = record->build.exit_status = record->build.jobs =
         record->build.cores = UNKNOWN;
     FOR_EACH (unit, &record->units) {
-        unit->outcome = "failed";
+        unit->outcome = UNIT_FAILED;
         unit->usage = record->usage;
         unit->object = (struct object){.bytes = UNKNOWN, .host_code_bytes = UNKNOWN};
     }

@@ -42,7 +42,7 @@ static void add_file(struct collector *collector, const char *word, const char *
     }
     if (text_among(path_base(path), "libcudart.so* libcudart_static.a"))
         *LIST_ADD(&collector->record->components) =
-            (struct component){.role = "cudart",
+            (struct component){.role = TOOL_CUDART,
                                .path = path,
                                .version = toolkit_runtime_version(path),
                                .origin = origin};

@@ -70,7 +70,7 @@ void outputs_read(struct record *record, struct unit *unit, const struct command
 {
     struct strings seen = read_intermediates(record, unit, scratch);
     bool owns_output = !unit->source || !command_links(command);
-    if (!owns_output || text_equal(unit->outcome, "failed"))
+    if (!owns_output || unit->outcome == UNIT_FAILED)
         return;
     unit->object = object_read(unit->output);
     struct mapping output = mapping_open(unit->output);

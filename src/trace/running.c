@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "binary/ptx.h"
 #include "cuda/command.h"
+#include "cuda/phase.h"
 #include "trace/events.h"
 #include "trace/scratch.h"
 

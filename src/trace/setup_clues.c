@@ -86,10 +86,10 @@ void setup_clues_collect(struct record *record, const struct process_list *proce
 {
     if (!record->build.has_work)
         return;
-    if (text_equal(record->driver, "nvcc"))
+    if (record->driver == DRIVER_NVCC)
         look_at_shell(record, db);
-    if (text_equal(record->driver, "nvcc") && !record->cache && text_equal(record->kind, "compile"))
+    if (record->driver == DRIVER_NVCC && !record->cache && record->kind == KIND_COMPILE)
         look_for_cache(record, processes);
-    if (!record->exit_status && text_among(record->kind, "link compile-link"))
+    if (!record->exit_status && (record->kind == KIND_LINK || record->kind == KIND_COMPILE_LINK))
         clue_add_loads(&record->clues, record->units.items[record->units.count - 1].output);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/words.h"
+#include "cuda/phase.h"
 #include "shims/programs.h"
 
 #include <string.h>

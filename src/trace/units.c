@@ -49,7 +49,7 @@ void units_name(struct record *record, const struct strings *folders)
 void units_rename_temporary(struct record *record)
 {
     FOR_EACH (unit, &record->units) {
-        if (!text_equal(record->driver, "ptxas") || !unit->kernels.count ||
+        if (!drivers[record->driver].has_nameless_inputs || !unit->kernels.count ||
             path_is_under(unit->source, unit->root) ||
             !path_is_under(unit->source, path_real(folder_for_temporaries())))
             continue;
@@ -121,15 +121,15 @@ static bool was_not_reached(const struct record *record, int unit)
     return another_failed && record->exit_status && record->units.items[unit].source;
 }
 
-static const char *outcome_of(const struct record *record, bool ranked, int unit)
+static enum unit_outcome outcome_of(const struct record *record, bool ranked, int unit)
 {
     if (!ranked || was_not_reached(record, unit))
-        return "unranked";
+        return UNIT_UNRANKED;
     if (record->exit_status && !was_assembled(record, unit))
-        return "failed";
+        return UNIT_FAILED;
     if (text_equal(record->cache, "hit"))
-        return "cached";
-    return text_equal(record->cache, "unknown") ? "unseen" : "measured";
+        return UNIT_CACHED;
+    return text_equal(record->cache, "unknown") ? UNIT_UNSEEN : UNIT_MEASURED;
 }
 
 /* Wall time counts a moment once, however many of the unit's steps ran in it. */
@@ -158,7 +158,7 @@ void units_finish(struct record *record, const struct command *command,
         int index = (int)(unit - record->units.items);
         unit->outcome = outcome_of(record, ranked, index);
         unit->usage = record->units.count == 1 ? record->usage : usage_of_steps(record, index);
-        if (text_equal(unit->outcome, "unranked"))
+        if (unit->outcome == UNIT_UNRANKED)
             continue;
         record->build.has_work = true;
         outputs_read(record, unit, command, scratch);

@@ -58,10 +58,10 @@ static const char *arch_for(const struct strings *known, int gpu_arch)
         best = arch > best && arch <= gpu_arch ? arch : best;
     }
     const char *code = text_format("sm_%d", best);
-    return !best ? NULL : driver_code_fits(code, gpu_arch) ? code : text_format("compute_%d", best);
+    return !best ? NULL : gpu_code_fits(code, gpu_arch) ? code : text_format("compute_%d", best);
 }
 
-static const char *choose_archs(struct toolchain *toolchain, const struct driver *driver,
+static const char *choose_archs(struct toolchain *toolchain, const struct gpu_driver *driver,
                                 const char *arch)
 {
     struct strings known = strings_split(

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "experiment/scratch_build.h"
 
 /* A program of examples/kernels. Its main source is NAME.cu. */
@@ -30,7 +30,7 @@ struct toolchain {
 
 struct validation {
     const char *sources; /* the folder */
-    struct driver driver;
+    struct gpu_driver driver;
     size_t compiles, runs, jobs;
     progress_function *progress;
     struct {

@@ -130,11 +130,11 @@ static const char *debug_evidence(const struct specimen *specimen)
     const struct recorded_build *build = build_find(specimen->history, "last", NULL);
     if (!build)
         return NULL;
-    struct table *found =
+    struct finding_list found =
         findings_collect((struct inquiry){.scope = scope_of_build(build), .config = &config});
-    FOR_EACH_ROW (row, found)
-        if (text_equal(table_text(found, row, "id"), "device-debug"))
-            return table_text(found, row, "evidence");
+    FOR_EACH (finding, &found)
+        if (finding->id == FINDING_DEVICE_DEBUG)
+            return finding_evidence(finding);
     return NULL;
 }
 

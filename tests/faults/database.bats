@@ -29,7 +29,7 @@ db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); open("../locke
     yes garbage | head -c 9000 | tee ../garbage >"$NVCC_TRACE_DB"
     as_plain -c k.cu
     run -2 nvcc-trace report
-    has "$output" "$NVCC_TRACE_DB" "not a database" "merge --salvage" "1 record set aside"
+    has "$output" "$NVCC_TRACE_DB" "not a database" "move it away" "1 record set aside"
     has "$(json .database.error doctor)" "not a database"
     cmp ../garbage "$NVCC_TRACE_DB"
     rm "$NVCC_TRACE_DB"

@@ -53,7 +53,8 @@ ends_alike() {
     [ -n "$(ls "$TMPDIR"/nvcc-trace-*)" ]
     T -c c.c
     scratch_is_gone
-    is "$(sql "SELECT outcome FROM units WHERE source GLOB '*/slow.cu'")" interrupted
+    is "$(sql "SELECT outcome FROM units WHERE source GLOB '*/slow.cu'")" failed
+    has "$(T report)" "slow.cu" interrupted
 }
 
 @test "a closed pipe and closed descriptors" {

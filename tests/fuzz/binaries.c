@@ -3,7 +3,7 @@
 #include "binary/code.h"
 #include "binary/object.h"
 #include "binary/sizes.h"
-#include "cuda/occupancy.h"
+#include "cuda/gpu.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>

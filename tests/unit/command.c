@@ -18,7 +18,7 @@ static struct command nvcc(const char *line)
 static const char *summary(struct command command)
 {
     const char *output = command_output_of(&command, "d/k.cu");
-    return text_format("%s %zu %s", command_kind_name(command.kind),
+    return text_format("%s %zu %s", names_at(&call_kind_names, command.kind),
                        command_count_sources(&command), output ? path_shown(output) : "-");
 }
 

@@ -136,7 +136,7 @@ TEST(the_baseline_is_at_the_nearest_ancestor_else_the_newest_earlier_build)
 static struct target compiled(const struct recorded_build *build, const char *source,
                               const char *output)
 {
-    static const struct settings settings = {.kind = "compile"};
+    static const struct settings settings = {.kind = KIND_COMPILE};
     struct measurement *unit = ARENA_NEW(struct measurement);
     *unit = (struct measurement){.build = build,
                                  .settings = &settings,

@@ -1,5 +1,5 @@
 #include "cuda/demangle.h"
-#include "cuda/driver.h"
+#include "cuda/gpu.h"
 #include "cuda/markers.h"
 #include "shims/event.h"
 #include "tests/unit/check.h"
@@ -92,9 +92,8 @@ TEST(kernel_names_are_shortened)
 
 TEST(code_fits_a_gpu_by_the_rules_of_binary_and_ptx_compatibility)
 {
-    CHECK(driver_code_fits("sm_80", 86) && !driver_code_fits("sm_86", 80) &&
-          !driver_code_fits("sm_80", 90));
-    CHECK(driver_code_fits("compute_80", 120) && !driver_code_fits("compute_100", 90));
-    CHECK(driver_code_fits("sm_90a", 90) && !driver_code_fits("compute_90a", 100));
-    CHECK(driver_code_fits("sm_100f", 103) && !driver_code_fits("compute_100f", 120));
+    CHECK(gpu_code_fits("sm_80", 86) && !gpu_code_fits("sm_86", 80) && !gpu_code_fits("sm_80", 90));
+    CHECK(gpu_code_fits("compute_80", 120) && !gpu_code_fits("compute_100", 90));
+    CHECK(gpu_code_fits("sm_90a", 90) && !gpu_code_fits("compute_90a", 100));
+    CHECK(gpu_code_fits("sm_100f", 103) && !gpu_code_fits("compute_100f", 120));
 }

@@ -142,7 +142,6 @@ TEST(released_memory_comes_back_zeroed_and_kept_memory_stays)
     }
     struct arena_mark mark = arena_mark();
     const char *kept = text_copy("kept");
-    arena_keep();
     arena_release(mark);
     CHECK_TEXT(kept, "kept");
 }

@@ -14,12 +14,17 @@ static bool check_rows_or_error(struct bytes image)
     struct inventory inventory = {0};
     const char *error = scan_bytes(&inventory, "input", image);
     CHECK(!error || text_starts(error, "cannot read input"));
-    for (enum grouping grouping = BY_ARCH; !error && grouping <= BY_SYMBOL; grouping++) {
-        struct size_rows rows = rows_group(&inventory, grouping);
+    for (enum size_grouping grouping = SIZE_BY_ARCH; !error && grouping <= SIZE_BY_SYMBOL;
+         grouping++) {
+        const struct rollup *rows = rows_group(&inventory, grouping);
         int64_t total = 0;
-        FOR_EACH (row, &rows) {
-            CHECK(row->shipped_bytes >= 0);
-            total += row->shipped_bytes;
+        FOR_EACH (row, rows) {
+            CHECK((*row)->sums.shipped_bytes >= 0);
+            total += (*row)->sums.shipped_bytes;
+        }
+        for (size_t i = 0; rows->unnamed && i < rows->unnamed->count; i++) {
+            CHECK(rows->unnamed->items[i]->sums.shipped_bytes >= 0);
+            total += rows->unnamed->items[i]->sums.shipped_bytes;
         }
         CHECK(total == (int64_t)image.size);
     }

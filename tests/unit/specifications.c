@@ -2,7 +2,7 @@
 #include "binary/elf.h"
 #include "config/tree.h"
 #include "cuda/command.h"
-#include "cuda/occupancy.h"
+#include "cuda/gpu.h"
 #include "cuda/options.h"
 #include "tests/unit/check.h"
 

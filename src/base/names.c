@@ -1,4 +1,4 @@
-#include "base/suggest.h"
+#include "base/names.h"
 
 #include "base/text.h"
 
@@ -55,4 +55,25 @@ const char *suggest_hint(const char *word, const struct strings *choices)
 {
     const char *closest = suggest_closest(word, choices);
     return closest ? text_format("; did you mean '%s'?", closest) : "";
+}
+
+const char *names_at(const struct names *names, int value)
+{
+    return *(const char *const *)((const char *)names->rows + (size_t)value * names->row_size);
+}
+
+int names_find(const struct names *names, const char *name)
+{
+    for (int value = 0; (size_t)value < names->count; value++)
+        if (text_equal(names_at(names, value), name))
+            return value;
+    return names->otherwise;
+}
+
+struct strings names_list(const struct names *names, size_t count)
+{
+    struct strings list = {0};
+    for (int value = 0; (size_t)value < count; value++)
+        strings_add(&list, names_at(names, value));
+    return list;
 }
