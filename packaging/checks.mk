@@ -2,7 +2,7 @@ FUZZERS = arguments events markers binaries sizes ptx config
 FUZZ_SECONDS = 180
 FUZZ_WRAPS = arena_alloc file_read file_read_text file_map file_unmap file_release
 FUZZED = $(wildcard src/base/*.c src/binary/*.c src/cuda/*.c src/config/*.c) \
-	$(filter-out %/records.c,$(wildcard src/size/*.c)) src/trace/events.c src/trace/steps.c \
+	$(filter-out %/records.c,$(wildcard src/size/*.c)) src/record/events.c src/record/steps.c src/model/rollup.c \
 	shims/programs.c tests/fuzz/harness.c
 
 $(addprefix $(BUILD)/,$(FUZZERS)): $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(FUZZED:%.c=$(BUILD)/%.o)

@@ -4,10 +4,10 @@
 #include "base/process.h"
 #include "base/words.h"
 #include "cli/cli.h"
+#include "cuda/find_nvcc.h"
 #include "shims/event.h"
 #include "trace/call.h"
-#include "trace/find_nvcc.h"
-#include "trace/restart.h"
+#include "trace/preload.h"
 
 #include <elf.h>
 #include <stdio.h>

@@ -53,7 +53,9 @@ sql() {
 
 # Usage: json FILTER ARGUMENT... A command that fails must not pass for one that found nothing.
 json() {
-    { nvcc-trace "$2" --format json "${@:3}" | jq -rn "input | $1" || echo FAILED; } | paste -sd ' '
+    local lines
+    lines=$(nvcc-trace "$2" --format json "${@:3}" | jq -rn "input | $1") || { echo FAILED && return 1; }
+    echo "${lines//$'\n'/ }"
 }
 
 # Prints "id:severity" for each finding, of `check` unless another command is given.
@@ -83,8 +85,10 @@ has() {
     done
 }
 
+# Give it what a command printed into a variable, so that a failure of that command fails the test.
 lacks() {
     local part
+    [ -n "$1" ] || fail "there is no text to look at" || return
     for part in "${@:2}"; do
         [[ $1 != *"$part"* ]] || fail "'$part' is in:" "$1" || return
     done

@@ -4,7 +4,6 @@
 #include "base/quantity.h"
 #include "base/statistics.h"
 #include "cuda/include_graph.h"
-#include "cuda/source.h"
 
 #include <math.h>
 

@@ -38,7 +38,7 @@ const char *recipes_cmake_files(const struct strings *files)
     return strings_join(&words, " ");
 }
 
-const char *recipes_make_word(const char *text)
+static const char *recipes_make_word(const char *text)
 {
     return text_replace(text_replace(text_replace(text, "$", "$$"), " ", "\\ "), "#", "\\#");
 }

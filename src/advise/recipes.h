@@ -11,7 +11,6 @@ const char *recipes_object_of(const struct measurement *unit);
 struct strings recipes_make_targets(const struct advisor *advisor, const struct probe_list *probes);
 const char *recipes_cmake_word(const char *text);
 const char *recipes_cmake_files(const struct strings *files);
-const char *recipes_make_word(const char *text);
 /* Gives the advice these whole changes as files, and short ways to say them. Either may be NULL. */
 void recipes_set(struct advice *advice, const char *make, const char *cmake);
 /* The change that adds nvcc's `flags` to the compiles of the advice's probes. */

@@ -1,11 +1,33 @@
 #include "advise/simulate.h"
 
-#include "advise/heap.h"
 #include "base/arena.h"
 #include "store/expected_memory.h"
 
 #include <limits.h>
 #include <sys/param.h>
+
+void heap_push(struct heap *heap, double key, size_t index)
+{
+    size_t at = heap->count;
+    LIST_ADD(heap)->key = key;
+    for (; at && heap->items[(at - 1) / 2].key > key; at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = (struct heap_entry){key, index};
+}
+
+struct heap_entry heap_pop(struct heap *heap)
+{
+    struct heap_entry first = heap->items[0], last = heap->items[--heap->count];
+    size_t at = 0;
+    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < heap->count && heap->items[child + 1].key < heap->items[child].key;
+        if (heap->items[child].key >= last.key)
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return first;
+}
 
 /* A compiler's memory grows about evenly while it runs, from this share of its peak. */
 static const double starting_share = 0.35;

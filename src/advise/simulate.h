@@ -2,6 +2,22 @@
 #pragma once
 
 #include "advise/schedule.h"
+#include "base/list.h"
+
+/* A priority queue of indexes, lowest key first. A zeroed heap is empty. */
+
+struct heap_entry {
+    double key;
+    size_t index;
+};
+
+struct heap {
+    LIST_OF(struct heap_entry);
+};
+
+void heap_push(struct heap *heap, double key, size_t index);
+/* The heap must not be empty. */
+struct heap_entry heap_pop(struct heap *heap);
 
 struct resources {
     int cores, jobs;

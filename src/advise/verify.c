@@ -3,7 +3,6 @@
 #include "advise/measured.h"
 #include "base/arena.h"
 #include "base/clock.h"
-#include "base/path.h"
 
 #include <math.h>
 #include <sys/param.h>

@@ -25,3 +25,9 @@ void *hash_map_put(struct hash_map *map, uint64_t hash, const void *pointer);
 /* NULL if nothing was put there. */
 void *hash_map_find(const struct hash_map *map, uint64_t hash);
 void hash_map_clear(struct hash_map *map);
+
+/* The hash of format 1. Three of its results reach beyond one database, so every release must
+ * compute them alike: `kernels.code_hash`, the id of a build that NVCC_TRACE_BUILD names, and the
+ * name of a spool's folder. Everything else uses hash.h. */
+
+uint64_t frozen_hash(const void *data, size_t size);

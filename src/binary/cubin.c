@@ -1,6 +1,5 @@
 #include "binary/cubin.h"
 
-#include "base/frozen_hash.h"
 #include "base/hash.h"
 #include "base/value.h"
 #include "binary/cubin_format.h"

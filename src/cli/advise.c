@@ -9,7 +9,7 @@
 #include "cli/reader.h"
 #include "cuda/gpu.h"
 #include "experiment/replay.h"
-#include "trace/limits.h"
+#include "record/machine.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
+#include "cuda/find_nvcc.h"
 #include "findings/findings.h"
 #include "findings/survey.h"
 #include "store/read.h"
 #include "store/spool.h"
-#include "trace/find_nvcc.h"
 #include "trace/preload.h"
 
 #include <stdlib.h>

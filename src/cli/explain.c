@@ -6,7 +6,6 @@
 #include "experiment/profile.h"
 #include "experiment/trust.h"
 #include "findings/failure.h"
-#include "findings/last_success.h"
 #include "report/header.h"
 #include "report/outcome.h"
 #include "report/templates.h"

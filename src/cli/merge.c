@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
-#include "store/damage.h"
 #include "store/read.h"
+#include "store/salvage.h"
 #include "store/spool.h"
 
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static struct input_file check_input(const char *name, const char *target, bool 
     if (salvages && checked->error_code == SQLITE_CORRUPT) {
         if (file_same(input.path, target))
             cli_fail("%s cannot be saved into itself; name a new file in --db", name);
-        input.salvage = damage_salvage(input.path);
+        input.salvage = salvage_read(input.path);
         if (input.salvage.db->error)
             cli_fail("nothing of %s can be read (%s); %s was not changed", name,
                      input.salvage.db->error, path_shown(target));

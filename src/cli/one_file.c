@@ -6,7 +6,6 @@
 #include "experiment/trial.h"
 #include "experiment/trust.h"
 #include "report/file.h"
-#include "report/times.h"
 
 enum { NAMED_CANDIDATES = 5 };
 

@@ -4,11 +4,11 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "cli/reader.h"
+#include "record/build.h"
 #include "store/damage.h"
 #include "store/format.h"
 #include "store/functions.h"
 #include "store/read.h"
-#include "trace/leader.h"
 
 #include <stdlib.h>
 #include <string.h>

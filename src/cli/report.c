@@ -12,6 +12,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { USUAL_ROWS = 20 };
 
@@ -68,11 +69,13 @@ static enum measure sort_of(const struct arguments *arguments, const struct grou
     const char *given = arguments_value(arguments, "--sort", "total");
     if (names_find(&kernel_sort_names, given) != UNKNOWN)
         cli_fail("--sort %s goes with --kernels", given);
-    enum dimension innermost = grouping->by[grouping->count - 1];
+    enum dimension finest = BY_DIR;
+    for (size_t level = 0; level < grouping->count; level++)
+        finest = MAX(finest, grouping->by[level]);
     enum measure measures[4 + PHASE_COUNT] = {MEASURE_WALL, MEASURE_CPU, MEASURE_MEMORY};
     struct strings choices = strings_split("total cpu memory", " ");
-    if (innermost == BY_FILE || innermost > BY_PHASE) {
-        measures[choices.count] = dimensions[innermost].size;
+    if (finest == BY_FILE || finest > BY_PHASE) {
+        measures[choices.count] = dimensions[finest].size;
         strings_add(&choices, "size");
     }
     for (enum phase phase = 0; phase <= PHASE_OTHER && grouping->by[0] != BY_PHASE; phase++) {

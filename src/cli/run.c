@@ -10,7 +10,7 @@
 #include "report/outcome.h"
 #include "report/rebuilt.h"
 #include "report/times.h"
-#include "store/format.h"
+#include "store/places.h"
 #include "store/read.h"
 #include "trace/child.h"
 #include "trace/guard.h"

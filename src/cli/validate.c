@@ -3,11 +3,10 @@
 #include "base/names.h"
 #include "base/path.h"
 #include "cli/reader.h"
+#include "cuda/find_nvcc.h"
 #include "experiment/trial.h"
+#include "record/machine.h"
 #include "store/format.h"
-#include "store/read.h"
-#include "trace/find_nvcc.h"
-#include "trace/limits.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

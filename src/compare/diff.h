@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/document.h"
+#include "compare/comparison.h"
 #include "compare/verdict.h"
 
 /* `limit` is for the files and the kernels that people see, and may be UNKNOWN. Only `for_programs`

@@ -1,7 +1,6 @@
 #include "compare/growth.h"
 
 #include "base/quantity.h"
-#include "base/table.h"
 #include "cuda/demangle.h"
 #include "model/costs.h"
 #include "model/details.h"
@@ -101,29 +100,31 @@ static const char *grown_part(const struct measurement *a, const struct measurem
     return named_parts.count ? strings_join(&named_parts, ", ") : NULL;
 }
 
-static struct pair_list members_of(const struct pair *pair, const struct comparison *comparison)
+static struct pair_list members_of(const struct pair *pair, const struct pair_list *all,
+                                   const struct scope *after)
 {
     struct pair_list members = {0};
     struct hash_map targets = {0};
     /* A state changes from build to build, so what is derived from it must not stay with it. */
-    struct scope after = *comparison->after;
-    const struct binary_list *binaries = members_of_binaries(&after, LOOSE_BY_BUILD);
+    struct scope copy = *after;
+    const struct binary_list *binaries = members_of_binaries(&copy, LOOSE_BY_BUILD);
     FOR_EACH (binary, binaries)
         FOR_EACH (member, &binary->members)
             if (binary->link && binary->link->target_id == pair->new.made->target_id)
                 *hash_map_at(&targets, (*member)->target_id) = 1;
-    FOR_EACH (other, &comparison->pairs)
+    FOR_EACH (other, all)
         if (other->new.made && hash_map_get(&targets, other->new.made->target_id))
             *LIST_ADD(&members) = *other;
     return members;
 }
 
 /* With its PTX, data and tables, a kernel ships in up to several times the bytes of its code. */
-static const char *grown_family(const struct pair *pair, const struct comparison *comparison)
+static const char *grown_family(const struct pair *pair, const struct pair_list *all,
+                                const struct scope *after)
 {
     const struct measurement *a = pair->old.made, *b = pair->new.made;
     struct pair_list members =
-        b->source ? (struct pair_list){(struct pair *)pair, 1, 0} : members_of(pair, comparison);
+        b->source ? (struct pair_list){(struct pair *)pair, 1, 0} : members_of(pair, all, after);
     struct family_changes changes = growth_of_families(&members);
     return changes.count &&
                    (double)(changes.items[0].after_bytes - changes.items[0].before_bytes) >=
@@ -132,10 +133,11 @@ static const char *grown_family(const struct pair *pair, const struct comparison
                : NULL;
 }
 
-const char *growth_of_output(const struct pair *pair, const struct comparison *comparison)
+const char *growth_of_output(const struct pair *pair, const struct pair_list *all,
+                             const struct scope *after)
 {
     const char *part = grown_part(pair->old.made, pair->new.made),
-               *family = grown_family(pair, comparison);
+               *family = grown_family(pair, all, after);
     if (part && family)
         return text_format("%s; %s", part, family);
     return part ? part : family;

@@ -1,7 +1,7 @@
 /* Names the template, function or architecture behind a change in size or time. */
 #pragma once
 
-#include "compare/comparison.h"
+#include "compare/pair.h"
 
 struct family_change {
     const char *name;
@@ -18,4 +18,5 @@ struct family_changes growth_of_families(const struct pair_list *pairs);
 /* "sgemm<...> grew by 2 MiB of code and 4 instantiations" */
 const char *growth_describe(const struct family_change *change);
 /* Why the output of `pair` is larger: "sm_90 is new, with 2 MiB". May be NULL. */
-const char *growth_of_output(const struct pair *pair, const struct comparison *comparison);
+const char *growth_of_output(const struct pair *pair, const struct pair_list *all,
+                             const struct scope *after);

@@ -83,7 +83,8 @@ static void add_larger(struct inquiry *inquiry, const struct verdict *verdict,
                        const struct pair *pair)
 {
     const struct measurement *made = pair->new.made;
-    const char *why = growth_of_output(pair, verdict->comparison);
+    const char *why =
+        growth_of_output(pair, &verdict->comparison->pairs, verdict->comparison->after);
     finding_add(inquiry,
                 regression(FINDING_SIZE_REGRESSION,
                            verdict->comparison->thresholds->size_share >= 0,

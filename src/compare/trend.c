@@ -2,8 +2,8 @@
 
 #include "compare/comparison.h"
 #include "model/lineage.h"
+#include "model/members.h"
 #include "model/series.h"
-#include "model/shipped.h"
 #include "model/state.h"
 
 #include <math.h>

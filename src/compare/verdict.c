@@ -324,7 +324,9 @@ static const char *describe_larger(const struct verdict *verdict)
             most = pair->new.made->output_bytes - pair->old.made->output_bytes;
             worst = pair;
         }
-    const char *why = worst ? growth_of_output(worst, verdict->comparison) : NULL;
+    const char *why =
+        worst ? growth_of_output(worst, &verdict->comparison->pairs, verdict->comparison->after)
+              : NULL;
     return !worst ? NULL
                   : text_format("%s grew from %s to %s%s", path_shown(worst->new.made->output),
                                 quantity_bytes((double)worst->old.made->output_bytes),

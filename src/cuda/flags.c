@@ -1,8 +1,11 @@
 #include "cuda/flags.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "base/words.h"
+#include "cuda/phase.h"
+#include "shims/programs.h"
 
 #include <limits.h>
 #include <string.h>
@@ -155,4 +158,81 @@ const char *flags_toolkit_version(const struct strings *arguments)
     const char *minor = words_value(&macros, "__CUDACC_VER_MINOR__");
     const char *build = words_value(&macros, "__CUDACC_VER_BUILD__");
     return major && minor && build ? text_format("%s.%s.%s", major, minor, build) : NULL;
+}
+
+enum { MOST_ARCHS = 4 };
+
+/* "sm_80,90+ptx", where the PTX is that of the last machine code; else "sm_90 compute_80". */
+static void add_archs(struct strings *words, const struct strings *archs)
+{
+    static const char *const kinds[] = {"sm_", "compute_", "lto_"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct strings numbers = {0};
+        FOR_EACH (arch, archs)
+            if (text_starts(*arch, kinds[i]))
+                strings_add(&numbers, text_after(*arch, kinds[i]));
+        const char **last = words->count ? &words->items[words->count - 1] : NULL;
+        if (text_equal(kinds[i], "compute_") && numbers.count == 1 && last &&
+            text_starts(*last, "sm_") && text_ends(*last, numbers.items[0]))
+            *last = text_format("%s+ptx", *last);
+        else if (numbers.count > MOST_ARCHS)
+            strings_add(words, text_format("%s%s..%s", kinds[i], numbers.items[0],
+                                           numbers.items[numbers.count - 1]));
+        else if (numbers.count)
+            strings_add(words, text_format("%s%s", kinds[i], strings_join(&numbers, ",")));
+    }
+}
+
+const char *label_of_flags(const struct effective_flags *flags)
+{
+    struct strings words = {0};
+    if (flags->device_debug > 0)
+        strings_add(&words, "-G");
+    else if (text_differs(flags->ptxas_opt, "3"))
+        strings_add(&words, text_format("ptxas-O%s", flags->ptxas_opt));
+    if (flags->maxrregcount > 0)
+        strings_add(&words, text_format("maxrregcount=%d", flags->maxrregcount));
+    if (flags->host_opt)
+        strings_add(&words, text_format("-O%s", flags->host_opt));
+    if (flags->host_debug > 0)
+        strings_add(&words, "-g");
+    add_archs(&words, &flags->archs);
+    if (flags->fast_math > 0)
+        strings_add(&words, "fast-math");
+    if (flags->lineinfo > 0)
+        strings_add(&words, "lineinfo");
+    return strings_join(&words, " ");
+}
+
+void dry_run_read(struct effective_flags *flags, const char *listing)
+{
+    struct strings lines = strings_split(listing, "\n");
+    FOR_EACH (line, &lines) {
+        const char *step = text_starts(*line, " \"") ? *line : text_after(*line, "#$ ");
+        struct strings words = words_split(step, " ", "\"");
+        if (!words.count)
+            continue;
+        struct strings arguments = {words.items + 1, words.count - 1, 0};
+        enum phase phase = phase_of(words.items[0], &arguments, false);
+        /* nvcc names the host's driver, whose options are those that its steps would get. */
+        if (phase == PHASE_OTHER && program_role(words.items[0]) == PROGRAM_HOST_COMPILER)
+            phase = words_have(&arguments, "-E") ? PHASE_PREPROCESS : PHASE_CC1PLUS;
+        flags_read_step(flags, phase, &arguments);
+    }
+}
+
+void dry_run_ask(struct effective_flags *flags, const char *compiler,
+                 const struct strings *arguments, const struct command *command)
+{
+    /* These write files even in a dry run. */
+    if (command_flag(command, "-time -fdevice-time-trace -MJ -gen-cdb-fragment-path"))
+        return;
+    struct strings argv = {0};
+    strings_add(&argv, compiler);
+    strings_add(&argv, program_role(compiler) == PROGRAM_NVCC ? "--dryrun" : "-###");
+    strings_add_all(&argv, arguments->items);
+    int status = 0;
+    const char *listing = process_ask(argv.items, &status);
+    if (!status)
+        dry_run_read(flags, listing);
 }

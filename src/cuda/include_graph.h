@@ -3,7 +3,7 @@
  * too, so what "only one header brings" is, if anything, too little. */
 #pragma once
 
-#include "cuda/markers.h"
+#include "cuda/includes.h"
 
 struct include_edge {
     size_t from, to; /* indexes of headers */

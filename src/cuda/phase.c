@@ -1,6 +1,5 @@
 #include "cuda/phase.h"
 
-#include "base/arena.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "cuda/command.h"

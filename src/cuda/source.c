@@ -74,7 +74,8 @@ static void follow_brackets(char c, int *angles, int *others)
     *angles += *others ? 0 : (c == '<') - (c == '>');
 }
 
-struct strings source_split_arguments(const char *list, size_t length)
+/* The parts of "a, b<c, d>, e" between its outermost commas, without blanks around them. */
+static struct strings source_split_arguments(const char *list, size_t length)
 {
     struct strings parts = {0};
     const char *start = list;

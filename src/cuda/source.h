@@ -10,8 +10,6 @@ const char *source_code_of(const char *text);
 /* The same for a file, which is read once; NULL if it cannot be read. */
 const char *source_read_code(const char *path);
 
-/* The parts of "a, b<c, d>, e" between its outermost commas, without blanks around them. */
-struct strings source_split_arguments(const char *list, size_t length);
 /* The arguments of the first template in a name like "sgemm<128, float>". */
 struct strings source_template_arguments(const char *name);
 /* The names of the parameters of the function or class template `name`, if it has `count` of them.

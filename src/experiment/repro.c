@@ -5,8 +5,8 @@
 #include "base/quantity.h"
 #include "base/secrets.h"
 #include "base/words.h"
+#include "record/machine.h"
 #include "render/render.h"
-#include "trace/machine.h"
 
 #include <errno.h>
 #include <string.h>

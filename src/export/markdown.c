@@ -1,5 +1,4 @@
 /* A job summary or a pull-request comment. */
-#include "base/quantity.h"
 #include "compare/diff.h"
 #include "compare/verdict.h"
 #include "export/export.h"

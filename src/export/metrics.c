@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "export/export.h"
 #include "findings/findings.h"
-#include "model/shipped.h"
+#include "model/members.h"
 #include "render/cells.h"
 #include "report/times.h"
 

@@ -4,6 +4,13 @@
 
 #include "base/document.h"
 #include "findings/finding.h"
+#include "model/measurement.h"
+
+/* What is different about a compile or link since the same target last built. */
+
+/* "toolkit 12.9.86 to 13.0.88; flags added -G", or that nothing recorded differs. NULL if the
+ * target never built. */
+const char *last_success_differences(const struct measurement *unit);
 
 /* A part is NULL if there is nothing to say. */
 struct failure {

@@ -1,6 +1,5 @@
 #include "model/gaps.h"
 
-#include "base/arena.h"
 #include "model/gaps.sql.h"
 #include "store/write.h"
 

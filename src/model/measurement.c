@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/secrets.h"
-#include "cuda/label.h"
+#include "cuda/flags.h"
 #include "model/details.h"
 #include "model/measurement.sql.h"
 #include "store/fields.h"

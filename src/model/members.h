@@ -1,5 +1,5 @@
-/* Which compiles went into each binary. An input is known by its contents, so it is found through
- * copies, archives and later rebuilds. */
+/* Which compiles went into each binary, and what a scope ships. An input is known by its contents,
+ * so it is found through copies, archives and later rebuilds. */
 #pragma once
 
 #include "model/scope.h"
@@ -46,3 +46,12 @@ const struct measurement *link_contents_find(const struct link_contents *content
 /* The link that makes a binary of the same name as `link` does, or NULL. */
 const struct measurement *link_contents_namesake(const struct link_contents *contents,
                                                  const struct measurement *link);
+
+/* What a scope ships: its programs and libraries, or its objects if nothing was linked. */
+
+/* The newest record of each. An archive that went into one of the others is part of that. */
+struct measurement_list shipped_outputs(const struct scope *scope);
+/* UNKNOWN if there is none. */
+int64_t shipped_bytes(const struct measurement_list *outputs);
+/* For one architecture, or for all if `arch` is NULL. UNKNOWN in a record without sizes. */
+int64_t shipped_device_bytes(const struct measurement *output, const char *arch);

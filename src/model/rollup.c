@@ -219,7 +219,7 @@ struct usage rollup_usage(const struct rollup *row)
     return tally_usage(row->sums.wholes.count ? &row->sums.wholes : &row->sums.steps);
 }
 
-double rollup_amount(const struct rollup *row, enum measure measure)
+static double rollup_amount(const struct rollup *row, enum measure measure)
 {
     switch (measure) {
     case MEASURE_SECONDS:

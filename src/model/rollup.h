@@ -132,7 +132,6 @@ const struct rollup *rollup_find(const struct rollup *parent, struct label label
 
 /* That of its whole compiles and links, or for a part of those, that of its steps. */
 struct usage rollup_usage(const struct rollup *row);
-double rollup_amount(const struct rollup *row, enum measure measure);
 
 struct largest_rows {
     LIST_OF(struct rollup *);

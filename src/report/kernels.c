@@ -1,6 +1,5 @@
 #include "report/kernels.h"
 
-#include "base/arena.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
 #include "cuda/gpu.h"

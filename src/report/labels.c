@@ -1,7 +1,6 @@
 #include "report/labels.h"
 
 #include "base/arena.h"
-#include "base/path.h"
 #include "model/details.h"
 
 #include <string.h>

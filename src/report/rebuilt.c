@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/quantity.h"
-#include "model/details.h"
 #include "model/edits.h"
 #include "model/rollup.h"
 

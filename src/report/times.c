@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "cuda/phase.h"
 #include "model/details.h"
-#include "model/shipped.h"
+#include "model/members.h"
 #include "report/labels.h"
 #include "report/nested.h"
 

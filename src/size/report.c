@@ -1,5 +1,4 @@
 #include "base/quantity.h"
-#include "size/duplicates.h"
 #include "size/rows.h"
 #include "size/savings.h"
 #include "size/size.h"

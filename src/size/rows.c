@@ -1,6 +1,5 @@
 #include "size/rows.h"
 
-#include "base/arena.h"
 #include "base/json.h"
 #include "cuda/demangle.h"
 

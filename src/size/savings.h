@@ -1,8 +1,21 @@
-/* What packing the device code, or dropping an architecture, would save, and at what price. */
+/* What is stored more than once, and what packing the device code or dropping an architecture would
+ * save, at what price. */
 #pragma once
 
 #include "base/table.h"
 #include "size/gpus.h"
+#include "size/inventory.h"
+
+/* Finds the code and data that is stored more than once. A function is a copy if its name, its
+ * architecture and its instructions are equal. A variable is one whatever the architecture. */
+
+struct duplicates {
+    struct table *table;  /* one row for each name, with the most waste first */
+    int64_t wasted_bytes; /* what all copies but one take, as shipped */
+    int64_t wasted_data_bytes;
+};
+
+struct duplicates duplicates_find(const struct inventory *inventory);
 
 struct saving {
     bool drops; /* an architecture; otherwise it compresses */

@@ -7,13 +7,145 @@
 #include "binary/elf.h"
 #include "binary/layout.h"
 #include "binary/package.h"
-#include "size/entries.h"
-#include "size/operands.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* Lists the files that the operands of `size` stand for. Each file is listed once, whatever links
+ * lead to it, and no link inside a folder is followed. */
+
+struct operand_file {
+    const char *path;
+    const char *key; /* its path in the folder that was given; "" if it was given itself */
+    int64_t size;
+};
+
+struct operand_files {
+    LIST_OF(struct operand_file);
+    int64_t total_bytes;
+    struct hash_map seen;
+};
+
+/* Brings a file's fatbin entries into an inventory in their order, while other cores unpack the
+ * ones that follow. Unpacking is most of the work on a large library. */
+
+enum { MOST_WAITING_ENTRIES = 64 };
+
+struct waiting_entry {
+    struct worker_task task;
+    struct opened_entry opened;
+    bool is_packed_whole;
+    struct packed_sizes packed;
+};
+
+/* Start with the first two fields. */
+struct entry_queue {
+    struct inventory *inventory;
+    struct member *member;
+    const char *error; /* why an entry cannot be read */
+    size_t added, finished;
+    uint64_t waiting_bytes;
+    struct waiting_entry waiting[MOST_WAITING_ENTRIES];
+};
+
+static const char *add_path(struct operand_files *files, const char *path, const char *key);
+
+/* The members of a thin archive are files of their own. */
+static const char *add_thin_members(struct operand_files *files, const char *path)
+{
+    struct bytes image = file_map(path);
+    struct archive archive;
+    const char *error = NULL;
+    bool is_thin = archive_open(image, &archive) && archive.thin;
+    for (struct archive_member member; is_thin && !error && archive_next(&archive, &member);)
+        error = add_path(files, path_join(path_folder(path), member.name), member.name);
+    file_unmap(image);
+    return error;
+}
+
+static const char *add_path(struct operand_files *files, const char *path, const char *key)
+{
+    struct stat info;
+    if ((*key ? lstat(path, &info) : stat(path, &info)) != 0 ||
+        (S_ISDIR(info.st_mode) && access(path, R_OK | X_OK) != 0))
+        return text_format("cannot read %s: %s", path, strerror(errno));
+    if (!S_ISDIR(info.st_mode) && !S_ISREG(info.st_mode))
+        return *key ? NULL : text_format("cannot read %s: it is neither a file nor a folder", path);
+    uint64_t identity = hash_number(hash_number(0, (int64_t)info.st_dev), (int64_t)info.st_ino);
+    if ((*hash_map_at(&files->seen, identity))++)
+        return NULL;
+    if (S_ISREG(info.st_mode)) {
+        *LIST_ADD(files) = (struct operand_file){path, key, info.st_size};
+        files->total_bytes += info.st_size;
+        return *key && !text_ends(key, ".a") ? NULL : add_thin_members(files, path);
+    }
+    const char *error = NULL;
+    struct strings names = folder_list(path);
+    FOR_EACH (name, &names)
+        if (!error)
+            error = add_path(files, path_join(path, *name), *key ? path_join(key, *name) : *name);
+    return error;
+}
+
+/* Returns why a path cannot be read, or NULL. */
+static const char *operands_list(const struct strings *paths, struct operand_files *files)
+{
+    const char *error = NULL;
+    FOR_EACH (path, paths)
+        error = error ? error : add_path(files, *path, "");
+    return error;
+}
+
+enum { MOST_WAITING_BYTES = 32 * 1024 * 1024 };
+
+static void open_entry(struct worker_task *task)
+{
+    struct waiting_entry *waiting = (struct waiting_entry *)task;
+    struct opened_entry *opened = &waiting->opened;
+    if (fatbin_is_readable(&opened->entry))
+        opened->code = fatbin_open(&opened->entry, FATBIN_LARGEST_ENTRY);
+    if (waiting->is_packed_whole && opened->code.size)
+        waiting->packed = compression_pack_whole(opened->code);
+}
+
+static void finish_oldest(struct entry_queue *queue)
+{
+    struct waiting_entry *waiting = &queue->waiting[queue->finished++ % MOST_WAITING_ENTRIES];
+    const struct opened_entry *opened = &waiting->opened;
+    workers_wait(&waiting->task);
+    if (!queue->error)
+        queue->error = inventory_add_entry(queue->inventory, queue->member, opened);
+    if (!queue->error && opened->code.size)
+        compression_add(&queue->inventory->compression, &opened->entry, opened->shipped_bytes,
+                        waiting->is_packed_whole ? &waiting->packed : NULL);
+    fatbin_close(&opened->entry, opened->code);
+    queue->waiting_bytes -= opened->entry.unpacked_size;
+}
+
+/* `entry` lacks its code. Its bytes must stay in memory until entries_finish returns. */
+static void entries_add(struct entry_queue *queue, struct opened_entry entry)
+{
+    while (queue->added - queue->finished == MOST_WAITING_ENTRIES ||
+           (queue->added > queue->finished &&
+            queue->waiting_bytes + entry.entry.unpacked_size > MOST_WAITING_BYTES))
+        finish_oldest(queue);
+    struct waiting_entry *waiting = &queue->waiting[queue->added++ % MOST_WAITING_ENTRIES];
+    *waiting = (struct waiting_entry){
+        .task.run = open_entry,
+        .opened = entry,
+        .is_packed_whole = compression_wants_whole(&queue->inventory->compression, &entry.entry)};
+    queue->waiting_bytes += entry.entry.unpacked_size;
+    workers_submit(&waiting->task);
+}
+
+static void entries_finish(struct entry_queue *queue)
+{
+    while (queue->finished < queue->added)
+        finish_oldest(queue);
+}
 
 /* All that is unpacked may come to FREE_BYTES and so many times the files' size. NVIDIA's
  * libraries unpack to at most 15 times their size, and single entries to 90 times. */

@@ -3,7 +3,10 @@
  */
 #pragma once
 
+#include "base/hash.h"
+#include "base/list.h"
 #include "size/inventory.h"
+#include "size/workers.h"
 
 /* `share` is how much of all the bytes has been read, from 0 to 1. */
 typedef void scan_progress(const char *file, double share);

@@ -1,4 +1,4 @@
-/* Tells whether a database is sound, and saves what a damaged one still holds.
+/* Tells whether a database is sound.
  *
  * SQLite keeps a file sound where it lies, but a copy that was taken during a write is a mix of
  * old and new pages. So a database notes the file that it was last known to be sound in, its home.
@@ -13,11 +13,3 @@ void damage_check(struct db *db);
 void damage_check_copy(struct db *db);
 /* Makes the file of `db`, which must be sound, its home. */
 void damage_note_home(struct db *db);
-
-struct salvage {
-    struct db *db;      /* temporary and sound; it has an error if nothing could be read */
-    int64_t lost_calls; /* of which only a part was left */
-};
-
-/* Every call of the file that can still be read whole. The file stays as it is. */
-struct salvage damage_salvage(const char *path);

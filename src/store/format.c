@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "store/damage.h"
+#include "store/places.h"
 #include "store/schema.h"
 #include "store/upgrade.h"
 
@@ -16,39 +17,16 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+/* Reports need NULLS LAST, which came with this release. Recording needs only 3.24's upsert. */
+#define STORE_OLDEST_SQLITE "3.30.0"
+
 /* A file of this size is upgraded in about the time of a small compile. */
 enum { QUICK_UPGRADE_BYTES = 8 << 20 };
-
-const char *store_private_folder(const char *temporaries)
-{
-    return path_join(temporaries, text_format("nvcc-trace-%u", (unsigned)geteuid()));
-}
-
-const char *store_state_folder(void)
-{
-    const char *state = text_from_env("XDG_STATE_HOME"), *home = text_from_env("HOME");
-    if (text_starts(state, "/"))
-        return path_join(state, "nvcc-trace");
-    const struct passwd *user = home ? NULL : getpwuid(geteuid());
-    home = user ? user->pw_dir : home;
-    return path_join(home ? home : "/", ".local/state/nvcc-trace");
-}
-
-static const char *usual_path(void)
-{
-    return path_join(store_state_folder(), "trace.db");
-}
-
-const char *store_default_path(void)
-{
-    const char *path = text_from_env("NVCC_TRACE_DB");
-    return path_join(path_cwd(), path ? path : usual_path());
-}
 
 /* Records from before there were seals count as the user's own only there. */
 static bool is_usual_database(struct db *db)
 {
-    return file_same(sqlite3_db_filename(db->handle, "main"), usual_path());
+    return file_same(sqlite3_db_filename(db->handle, "main"), store_usual_path());
 }
 
 /* WAL needs memory that all its users share, which machines and virtual machines do not. Clusters

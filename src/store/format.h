@@ -1,17 +1,7 @@
-/* Where the database is, and opening one in this release's format. */
+/* Opens a database in the format of this release. */
 #pragma once
 
 #include "store/db.h"
-
-/* Reports need NULLS LAST, which came with this release. Recording needs only 3.24's upsert. */
-#define STORE_OLDEST_SQLITE "3.30.0"
-
-/* The user's own folder, which holds the default database. It may not exist. */
-const char *store_state_folder(void);
-/* NVCC_TRACE_DB or the default, as an absolute path. */
-const char *store_default_path(void);
-/* The user's private folder under `temporaries`. It may not exist. */
-const char *store_private_folder(const char *temporaries);
 
 enum { STORE_READER_WAIT_MS = 5000 };
 

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "store/damage.h"
 #include "store/functions.h"
+#include "store/places.h"
 #include "store/schema.h"
 #include "store/spool.h"
 

@@ -8,7 +8,7 @@
 #include "binary/object.h"
 #include "cuda/command.h"
 #include "cuda/flags.h"
-#include "cuda/markers.h"
+#include "cuda/includes.h"
 #include "store/clue.h"
 
 struct build {

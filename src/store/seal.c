@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "store/format.h"
+#include "store/places.h"
 
 #include <fcntl.h>
 #include <sodium/crypto_shorthash.h>

@@ -3,11 +3,12 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/frozen_hash.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/quantity.h"
 #include "store/format.h"
 #include "store/merge.h"
+#include "store/places.h"
 #include "store/write.h"
 
 #include <fcntl.h>

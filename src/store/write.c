@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "store/fields.h"
 #include "store/keys.h"
-#include "store/schema.h"
 #include "store/seal.h"
 #include "store/sets.h"
 #include "store/write.sql.h"

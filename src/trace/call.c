@@ -2,22 +2,30 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "record/build.h"
+#include "record/collect.h"
+#include "record/units.h"
 #include "shims/event.h"
-#include "store/format.h"
 #include "store/spool.h"
-#include "trace/build.h"
-#include "trace/collect.h"
 #include "trace/guard.h"
 #include "trace/killed.h"
+#include "trace/plan.h"
 #include "trace/preload.h"
-#include "trace/units.h"
-#include "trace/unseen.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Adds the problem `left-over` to a call whose run has ended. */
+static void mark_left_over(struct problem_list *problems)
+{
+    if (build_run_has_ended())
+        *LIST_ADD(problems) = (struct problem){
+            PROBLEM_LEFT_OVER,
+            "the caller was left running by a run that had ended before this call"};
+}
 
 bool trace_is_disabled(void)
 {
@@ -35,7 +43,7 @@ static bool has_too_little_memory(void)
 static bool may_have_filled_disk(const struct plan *plan, const struct child *child,
                                  const struct scratch *scratch)
 {
-    return text_equal(plan->intermediates, "keep") && WIFEXITED(child->wait_status) &&
+    return text_equal(plan->watch.intermediates, "keep") && WIFEXITED(child->wait_status) &&
            child->wait_status && !child->interrupted && plan_disk_is_tight(scratch);
 }
 
@@ -74,7 +82,7 @@ _Noreturn void trace_call(const struct invocation *call)
         child_exec_plain();
 
     struct record record = {0};
-    unseen_mark_left_over(&record.problems);
+    mark_left_over(&record.problems);
     const char *database = build_database();
     struct ledger ledger = guard_wait(&call->command, database, &record);
     /* A call within this one would wait for the share that this one holds. */
@@ -103,7 +111,7 @@ _Noreturn void trace_call(const struct invocation *call)
 
     ledger_leave(&ledger);
     struct db *db = spool_open_main(database);
-    if (collect_end(&record, call, &plan, &child, &scratch, db)) {
+    if (collect_end(&record, call, &plan.watch, &child, &scratch, db)) {
         killed_cancel(&scratch);
         scratch_hand_over(&scratch, name_of(&record), &record.problems);
         save_and_clean_up(db, database, &record, &scratch);

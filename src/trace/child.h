@@ -1,19 +1,13 @@
 /* Runs one program in such a way that whoever started us cannot tell the difference. */
 #pragma once
 
-#include "base/list.h"
+#include "record/observed.h"
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
-
-struct child {
-    pid_t pid;
-    double started_at, started_monotonic, wall_s;
-    int wait_status;
-    struct rusage usage;
-    bool interrupted; /* a signal asked us to stop */
-};
 
 /* From here on a crash of ours becomes the plain command, or its result once it has started. */
 void child_guard(const char *path, const struct strings *plain_argv);

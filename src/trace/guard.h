@@ -1,8 +1,26 @@
 /* The memory guard: holds a call back until its expected peak fits beside the running ones. */
 #pragma once
 
+#include "base/list.h"
 #include "store/record.h"
-#include "trace/ledger.h"
+
+#include <stdint.h>
+
+/* The calls of one user on one machine that hold a share of memory, or wait for one. They are
+ * places in a small shared file, each kept by a lock, so a killed call leaves nothing behind. */
+
+struct claim {
+    uint64_t build;
+    double since, bytes;
+    int32_t pid, is_running;
+};
+
+struct ledger {
+    int fd;
+    size_t place;
+};
+
+void ledger_leave(struct ledger *ledger);
 
 #define ENV_MEMORY "NVCC_TRACE_MEMORY"
 

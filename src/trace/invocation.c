@@ -3,22 +3,174 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/words.h"
+#include "binary/object.h"
+#include "cuda/find_nvcc.h"
+#include "cuda/toolkit.h"
+#include "record/evidence.h"
 #include "shims/event.h"
-#include "trace/behind_cache.h"
-#include "trace/find_nvcc.h"
-#include "trace/host_call.h"
+#include "trace/child.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_NOT_FOUND = 127 };
 
-_Noreturn void invocation_give_up(const char *reason)
+/* Prints why no compiler can be run, and exits as a shell does for a missing command. */
+static _Noreturn void invocation_give_up(const char *reason)
 {
     (void)fprintf(stderr, "nvcc-trace: %s\n", reason);
     exit(EXIT_NOT_FOUND);
 }
+
+static bool has_input_for_nvcc(const struct command *host)
+{
+    FOR_EACH (input, &host->inputs) {
+        if (text_among(input->language, "cuda ptx") ||
+            text_among(path_suffix(input->word), ".cu .cubin .fatbin .ltoir"))
+            return true;
+        /* CMake learns about nvcc from how it refuses a name that is no file. */
+        if (!input->language && !*path_suffix(input->word) && !file_exists(input->word))
+            return true;
+    }
+    return false;
+}
+
+static bool nvcc_refuses(const struct invocation *nvcc)
+{
+    struct strings argv = {0};
+    strings_add(&argv, nvcc->path);
+    strings_add(&argv, "--dryrun");
+    strings_add_all(&argv, nvcc->argv.items + 1);
+    int status;
+    return process_ask(argv.items, &status) && status != 0;
+}
+
+/* Makefiles hand $(CC) C files and gcc's options, which nvcc refuses. Those calls go to the host
+ * compiler. */
+
+/* True if the call has no CUDA source, no option that only nvcc knows, and nvcc refuses it. */
+static bool host_call_is_needed(const struct invocation *nvcc, const struct strings *arguments)
+{
+    if (!nvcc->command.looks_foreign || nvcc->command.needs_nvcc || !arguments->count)
+        return false;
+    struct command host = command_parse_host(arguments);
+    struct strings expanded = words_expand_files(arguments);
+    return !has_input_for_nvcc(&host) && !command_parse_nvcc(&expanded).needs_nvcc &&
+           nvcc_refuses(nvcc);
+}
+
+/* nvcc compiles with gcc, which tells C from C++ by suffix, and links with g++. */
+static const char *choose_compiler(const struct command *nvcc, const struct command *host)
+{
+    const char *named = text_from_env("NVCC_TRACE_CC");
+    if (named && !find_nvcc_is_us(process_find(named)))
+        return named;
+    const struct flag *flag = command_flag(nvcc, "-ccbin");
+    const char *chosen = flag ? flag->value : text_from_env("NVCC_CCBIN");
+    const char *name = host->kind == KIND_LINK ? "g++" : "gcc";
+    FOR_EACH (input, &host->inputs)
+        if (command_links(host) && text_equal(input->language, "c++"))
+            name = "g++";
+    if (!chosen || file_is_folder(chosen))
+        return chosen ? path_join(chosen, name) : name;
+
+    /* g++ would compile a .c file as C++. */
+    const char *plus = strstr(path_base(chosen), "++");
+    if (!plus || plus == chosen || text_equal(name, "g++"))
+        return chosen;
+    const char *letters = text_contains(path_base(chosen), "clang") ? ""
+                          : plus[-1] == 'g'                         ? "cc"
+                                                                    : "c";
+    const char *sibling = text_format("%.*s%s%s", (int)(plus - chosen), chosen, letters, plus + 2);
+    return process_find(sibling) ? sibling : chosen;
+}
+
+static bool links_device_code(const struct command *host)
+{
+    FOR_EACH (input, &host->inputs)
+        if (text_among(path_suffix(input->word), ".o .a") && object_has_device_code(input->word))
+            return true;
+    FOR_EACH (library, &host->flags)
+        FOR_EACH (folder, &host->flags)
+            if (text_equal(library->name, "-l") && text_equal(folder->name, "-L") &&
+                library->value && folder->value &&
+                object_has_device_code(text_format("%s/lib%s.a", folder->value, library->value)))
+                return true;
+    return false;
+}
+
+/* As nvcc would. Coming last, these add nothing where the link names a runtime itself. */
+static void add_runtime(const char *nvcc, struct strings *words)
+{
+    struct strings folders =
+        words_split(toolkit_ask_setting(nvcc, "LIBRARIES"), WORDS_BLANKS, "\"");
+    strings_add_all(words, folders.items);
+    strings_add_all(words, (const char *[]){"-lcudart_static", "-lrt", "-lpthread", "-ldl", NULL});
+    strings_add_all(words, (const char *[]){"-Wl,--as-needed", "-lstdc++", "-lm", NULL});
+}
+
+/* The host compiler and its arguments. */
+static struct strings host_call_words(const struct invocation *nvcc,
+                                      const struct strings *arguments)
+{
+    struct command host = command_parse_host(arguments);
+    struct strings words = {0};
+    strings_add(&words, choose_compiler(&nvcc->command, &host));
+    strings_add_all(&words, arguments->items);
+    if (command_links(&host) && !command_flag(&host, "-r -nostdlib -nodefaultlibs") &&
+        links_device_code(&host))
+        add_runtime(nvcc->path, &words);
+    return words;
+}
+
+/* A cache hashes the preprocessed text, so the compiler's digest goes into that. It stands as a
+ * header that does not exist, since ccache then takes no short cut past the preprocessor. */
+static _Noreturn void preprocess_and_sign(const struct invocation *call)
+{
+    child_guard(call->path, &call->argv);
+    struct child child = child_start(&call->argv, &(struct strings){0}, false);
+    child_wait(&child, NULL);
+    const char *output = command_output_of(&call->command, NULL);
+    const char *compiler = evidence_past_forwarding(process_find(call->compiler));
+    int fd = output ? open(output, O_WRONLY | O_APPEND | O_CLOEXEC) : STDOUT_FILENO;
+    if (!child.wait_status && dprintf(fd, "# 1 \"/dev/null/nvcc-trace/%016llx\"\n",
+                                      (unsigned long long)file_hash(compiler)) < 0)
+        exit(EXIT_FAILURE);
+    child_exit_alike(child.wait_status);
+}
+
+static bool skips_preprocessor(const char *cache, const struct command *command)
+{
+    if (!text_equal(program_name(cache), "ccache") || !command_flag(command, "-MD -MMD -Wp,-M*"))
+        return false;
+    const char *argv[] = {cache, "--get-config", "depend_mode", NULL};
+    return text_starts(process_read(argv, (const char *const *)environ, NULL), "true");
+}
+
+/* A compiler cache that runs nvcc-trace as its compiler knows that compiler only by our file. Which
+ * nvcc we then choose is out of its sight, so it would serve one toolkit's objects for another's.
+ */
+
+/* For a call whose compiler we chose. If a cache made it, tells the cache which compiler that is,
+ * and may end the process. */
+static void behind_cache_answer(const struct invocation *call)
+{
+    const char *parent = path_real(text_format("/proc/%d/exe", (int)getppid()));
+    if (!parent || program_role(parent) != PROGRAM_CACHE)
+        return;
+    if (command_flag(&call->command, "-E") && !command_flag(&call->command, "-M -MM"))
+        preprocess_and_sign(call);
+    if (call->command.kind == KIND_COMPILE && skips_preprocessor(parent, &call->command))
+        invocation_give_up(
+            "in its depend mode, ccache cannot tell which nvcc stands behind nvcc-trace, and would "
+            "serve another toolkit's objects. Give ccache the real nvcc, and put nvcc-trace in "
+            "front: 'nvcc-trace ccache nvcc' or 'nvcc-trace make'");
+}
+
 
 static void note_cache(struct invocation *call, const char *program)
 {

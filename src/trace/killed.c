@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "record/events.h"
+#include "record/steps.h"
 #include "store/spool.h"
 #include "store/write.h"
-#include "trace/events.h"
-#include "trace/steps.h"
 
 #include <fcntl.h>
 #include <signal.h>

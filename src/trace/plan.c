@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cuda/options.h"
+#include "record/evidence.h"
+#include "record/headers.h"
 #include "shims/event.h"
 #include "shims/loadable.h"
-#include "trace/evidence.h"
-#include "trace/headers.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -88,7 +88,7 @@ static bool may_probe(const struct invocation *call)
 static void add_probe(struct plan *plan, const struct invocation *call,
                       const struct scratch *scratch, const char *preload)
 {
-    plan->has_probe = true;
+    plan->watch.has_probe = true;
     strings_add(&plan->settings, preload);
     strings_add(&plan->settings, text_format(ENV_EVENTS "=%s", scratch->events));
     /* Under sccache the steps are its server's children. */
@@ -126,23 +126,23 @@ bool plan_disk_is_tight(const struct scratch *scratch)
 struct plan plan_call(const struct invocation *call, const struct scratch *scratch,
                       const char *preload, bool frugal)
 {
-    struct plan plan = {.cache_counts = cache_ask_counts(call)};
+    struct plan plan = {.watch.cache_counts = cache_ask_counts(call)};
     if (preload && may_probe(call))
         add_probe(&plan, call, scratch, preload);
     bool may_write = !frugal && call->command.kind >= KIND_COMPILE && scratch->in_tmpdir &&
                      !plan_disk_is_tight(scratch);
-    if (may_write && plan.has_probe && has_host_source(call))
+    if (may_write && plan.watch.has_probe && has_host_source(call))
         headers_request(&call->command, scratch, &plan.settings);
     strings_add(&plan.argv, call->argv.items[0]);
     if (may_write && call->role == PROGRAM_NVCC && may_keep(call, scratch)) {
-        plan.intermediates = "keep";
+        plan.watch.intermediates = "keep";
         strings_add(&plan.settings, text_format(ENV_CICC_PREFIX "TMPDIR=%s", scratch->folder));
         strings_add_all(&plan.argv,
                         (const char *[]){"--keep", "--keep-dir", scratch->folder, NULL});
-    } else if (may_write && plan.has_probe && may_make_device_code(call)) {
-        plan.intermediates = "link";
+    } else if (may_write && plan.watch.has_probe && may_make_device_code(call)) {
+        plan.watch.intermediates = "link";
     }
-    if (plan.intermediates && plan.has_probe)
+    if (plan.watch.intermediates && plan.watch.has_probe)
         strings_add(&plan.settings, ENV_RESCUE "=1");
     strings_add_all(&plan.argv, call->argv.items + 1);
     return plan;

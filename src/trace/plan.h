@@ -1,15 +1,13 @@
 /* Decides what may be added to a call without changing it. */
 #pragma once
 
-#include "trace/cache.h"
+#include "record/cache.h"
 #include "trace/invocation.h"
 #include "trace/scratch.h"
 
 struct plan {
     struct strings argv, settings;
-    bool has_probe;
-    struct cache_counts cache_counts; /* as they were before the call */
-    const char *intermediates;        /* "keep", "link" or NULL; see schema.sql */
+    struct watch watch;
 };
 
 /* `preload` is NULL without a probe. `frugal` adds nothing that could take disk space. */

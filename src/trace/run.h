@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/list.h"
+#include "shims/notes.h"
+#include "store/db.h"
+#include "store/record.h"
 
 struct run_result {
     int wait_status;

@@ -7,7 +7,7 @@
 #include "binary/ptx.h"
 #include "cuda/command.h"
 #include "cuda/phase.h"
-#include "trace/events.h"
+#include "record/events.h"
 #include "trace/scratch.h"
 
 enum { EVENTS_LIMIT = 64 * 1024 * 1024, PTX_LIMIT = 1024 * 1024 * 1024 };

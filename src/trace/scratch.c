@@ -5,8 +5,7 @@
 #include "base/path.h"
 #include "base/proc.h"
 #include "shims/event.h"
-#include "store/format.h"
-#include "trace/machine.h"
+#include "store/places.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -129,14 +128,6 @@ struct strings scratch_live_events(const char *database)
         }
     }
     return files;
-}
-
-const char *scratch_find(const struct scratch *scratch, const char *path)
-{
-    if (!path || !scratch->folder || file_exists(path))
-        return path;
-    const char *linked = path_join(scratch->folder, path_base(path));
-    return text_equal(linked, path) ? text_format("%s" RESCUED_SUFFIX, path) : linked;
 }
 
 static struct strings list_intermediates(const struct scratch *scratch)

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/proc.h"
 #include "base/process.h"
-#include "trace/machine.h"
 
 #include <string.h>
 

@@ -2,6 +2,11 @@
 # Each kind of advice on a real build that calls for it, and none on one that does not.
 load ../helper
 
+# Fails if that advice is given, or if there is no answer.
+no_advice() {
+    is "$(json "[.advice[].id] | index(\"$1\")" advise "${@:2}")" null
+}
+
 advice() {
     json '[.advice[].id] | sort[]' advise "$@"
 }
@@ -31,7 +36,7 @@ build() {
     build 1 -O2 k
     # The record is made to say that cicc first waited for the disk, and then that it worked.
     sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET wall_s = 5, cpu_s = 0.3 WHERE phase = 'cicc'"
-    lacks "$(advice)" fast-compile
+    no_advice fast-compile
     sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET cpu_s = 5 WHERE phase = 'cicc'"
     has "$(about fast-compile)" -Ofc=max "times slower"
 }
@@ -56,7 +61,7 @@ build() {
     has "$(about one-architecture)" "such as sm_90" "(80, 86)" "CMAKE_CUDA_ARCHITECTURES=90-real"
     nvcc -cubin -arch=sm_86 varied.cu
     is "$(json '.architectures[] | select(.arch == "sm_86") | .code_bytes / '"$(stat -c %s varied.cubin)"' * 10 | round' advise)" 10
-    lacks "$(advice --cores 1)" parallelism
+    no_advice parallelism --cores 1
 }
 
 @test "a long file that starts last should start first, and be split at its kernels" {
@@ -77,16 +82,16 @@ build() {
     about host-only | sed -E 's/.* (plain.o: [^,]*),.*/override \1/; s/override (plain.o:)/\1 override/' >>Makefile
     T run --quiet -- make -sB NVCCFLAGS=-O2
     is "$(json '.files[] | select(.file == "plain.cu") | .cicc_s' report)" null
-    lacks "$(advice)" host-only
+    no_advice host-only
 }
 
 @test "a source compiled twice alike is a duplicate, and a rebuild is what a cache saves" {
     T run --quiet -- sh -c 'nvcc -c k.cu -o one.o && nvcc -c k.cu -o two.o && nvcc -DOTHER -c k.cu -o three.o'
     has "$(about duplicate-compile)" "k.cu: 1 compile"
-    lacks "$(advice)" cache
+    no_advice cache
     T run --quiet -- sh -c 'nvcc -c k.cu -o one.o && nvcc -DNEW -c k.cu -o three.o'
     has "$(about cache)" "1 of 2 files" ccache
-    lacks "$(advice)" duplicate-compile
+    no_advice duplicate-compile
 }
 
 @test "one template kernel in several files is named" {
@@ -101,7 +106,7 @@ build() {
     for name in a b c; do (echo '#include "common.h"' && cat k.cu) >$name.cu; done
     echo '#include <fstream>' >common.h
     build 2 -O2 a b c
-    lacks "$(advice)" heavy-header
+    no_advice heavy-header
     echo '#include <cub/cub.cuh>' >common.h
     build 2 -O2 a b c
     has "$(about heavy-header)" "remove <cub/cub.cuh> from common.h"
@@ -122,7 +127,7 @@ build() {
     sqlite3 "$NVCC_TRACE_DB" 'UPDATE unit SET cpu_s = iif(call_id = (SELECT max(call_id) FROM unit), 4, 2)'
     has "$(about debug-flag)" "leave out -G" "known from earlier builds"
     sqlite3 "$NVCC_TRACE_DB" 'UPDATE unit SET cpu_s = 6 - cpu_s'
-    lacks "$(advice)" debug-flag
+    no_advice debug-flag
 }
 
 @test "a host file under two configurations is no duplicate, and a device function no host code" {
@@ -131,6 +136,6 @@ build() {
     echo '#define BOTH __host__ __device__' >both.h
     printf '#include "both.h"\nBOTH int next(int x) { return x + 1; }\n' >next.cu
     T run --quiet -- sh -c 'env -C float g++ -I. -c ../half.cpp && env -C double g++ -I. -c ../half.cpp && nvcc -dc next.cu'
-    lacks "$(advice)" duplicate-compile
-    lacks "$(advice)" host-only
+    no_advice duplicate-compile
+    no_advice host-only
 }

@@ -80,7 +80,8 @@ sccache_hits() {
         [ "$(cat "${file%/*}/comm" 2>/dev/null)" != sccache ] || echo "${file%/*}"
     done)
     has "$(cat "$server/maps")" sccache
-    lacks "$(cat "$server/maps")" nvcc-trace-probe
+    said=$(cat "$server/maps")
+    lacks "$said" nvcc-trace-probe
 }
 
 @test "behind sccache, with a link named nvcc" {
@@ -166,7 +167,8 @@ like_the_first() {
     chmod +x bin/nvcc && write_remote
     PATH=$PWD/bin:$PATH CCACHE_PREFIX=$PWD/remote T ccache nvcc -O2 -lineinfo -c k.cu
     has "$(cat log)" k.cu
-    lacks "$(cat log)" dryrun version
+    said=$(cat log)
+    lacks "$said" dryrun version
     is "$(sql 'SELECT cache, lineinfo FROM calls')" "miss|NULL"
 }
 

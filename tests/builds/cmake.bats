@@ -11,7 +11,8 @@ project() {
 
 build() {
     cmake -S . -B out -DCMAKE_CUDA_ARCHITECTURES=80 -DCMAKE_BUILD_TYPE=Release "$@"
-    lacks "$(cmake --build out -j2 2>&1)" nvcc-trace:
+    said=$(cmake --build out -j2 2>&1)
+    lacks "$said" nvcc-trace:
     is "$(out/app)" hello
 }
 

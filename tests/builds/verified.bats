@@ -140,7 +140,7 @@ follow_with_cmake() {
     done
     T run --quiet -- make -sj1 a.o b.o || true
     kill "${others[@]}"
-    lacks "$(json '.advice[].id' advise)" parallelism
+    is "$(json '[.advice[].id] | index("parallelism")' advise)" null
     has "$(T advise)" "busy with other work"
 }
 

@@ -1,7 +1,7 @@
 /* The input is the file that the probe appends to. */
 #include "base/value.h"
+#include "record/steps.h"
 #include "tests/fuzz/harness.h"
-#include "trace/steps.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The input is preprocessed text. Its size also chooses where it is cut. */
-#include "cuda/markers.h"
+#include "cuda/includes.h"
 
 #include "tests/fuzz/harness.h"
 

@@ -15,7 +15,7 @@ load team
     has "$(said check --baseline main)" "$sentence" "main at the merge base"
     has "$(T export --format markdown --baseline main | tr -d "\\\\")" "$sentence"
     has "$(T export --format html --baseline main)" "$sentence"
-    lacks "$(json '.advice[].id' advise --build slow)" cache
+    is "$(json '[.advice[].id] | index("cache")' advise --build slow)" null
 }
 
 @test "a heavy new file fails the gate by name; a small one, or a split, does not" {

@@ -15,7 +15,8 @@ serve() {
     run -1 "$ROOT/scripts/fetch-micromamba" linux-64 tools/micromamba
     has "$output" "has the SHA-256 $(sha256sum </bin/true | cut -d' ' -f1)" "install micromamba"
     is "$(ls tools)" ""
-    lacks "$(cat "$BOX/url")" latest
+    said=$(cat "$BOX/url")
+    lacks "$said" latest
 }
 
 @test "a platform without a checksum gets no download" {

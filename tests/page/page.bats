@@ -135,7 +135,8 @@ browse() {
 @test "a secret in a flag is masked" {
     with_builds
     has "$(cat page.html)" API_TOKEN
-    lacks "$(cat page.html)" hunter2
+    said=$(cat page.html)
+    lacks "$said" hunter2
 }
 
 @test "hostile names of files, kernels, flags and builds stay text" {

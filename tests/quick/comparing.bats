@@ -61,7 +61,8 @@ build() {
 @test "a macro that only looks like a secret is still an input" {
     echo 'SORT_KEY key;' >key.c
     for type in char double; do build $type gcc -DSORT_KEY=$type -c key.c; done
-    lacks "$(json '.files[].verdict, .rebuilt[].reason' diff char double)" "same work" "no source, header"
+    said=$(json '.files[].verdict, .rebuilt[].reason' diff char double)
+    lacks "$said" "same work" "no source, header"
     build again gcc -DSORT_KEY=double -c key.c
     is "$(json '.files[].verdict' diff double again)" "same work"
 }

@@ -71,8 +71,10 @@ state() {
     has "$output" "It may need the real values" --no-mask
     is "$(json '[.files[].packed] | sort | join(",")' repro all.cu --no-mask --output "$archive")" \
         "README.md,build.sh,files/all.cu,files/extra/host_only.h,files/my include/common.h,files/my include/deep/inner.h"
-    lacks "$(tar -xOzf "$archive")" hunter2
-    lacks "$(tar -xOzf "$archive")" "$BOX"
+    said=$(tar -xOzf "$archive")
+    lacks "$said" hunter2
+    said=$(tar -xOzf "$archive")
+    lacks "$said" "$BOX"
     run -2 nvcc-trace repro all.cu --output "$archive"
     recorded=$(sql 'SELECT DISTINCT code_hash FROM kernels ORDER BY 1')
     cd "$BATS_TEST_TMPDIR"

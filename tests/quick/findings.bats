@@ -30,7 +30,8 @@ load ../helper
     T gcc -O2 -c main.c
     T -nodlink main.o k.o j.o linked.o -o app
     is "$(findings)" mixed-debug:error
-    lacks "$(finding mixed-debug)" linked.o
+    said=$(finding mixed-debug)
+    lacks "$said" linked.o
 }
 
 @test "separate debug and release trees are right" {

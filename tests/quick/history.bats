@@ -88,7 +88,8 @@ dump() {
 
 @test "doctor says when the database has grown large" {
     T gcc -c c.c
-    lacks "$(T doctor)" prune
+    said=$(T doctor)
+    lacks "$said" prune
     truncate -s 600M "$NVCC_TRACE_DB"
     has "$(T doctor)" "grown large" "nvcc-trace prune"
 }

@@ -97,12 +97,14 @@ setup() {
     T gcc -c c.c
     run -0 nvcc-trace check
     has "$output" "Nobody saw the build end"
-    lacks "$(everything)" "built in"
+    said=$(everything)
+    lacks "$said" "built in"
     # shellcheck disable=SC2016
     run ! nvcc-trace run -- sh -c 'gcc -c c.c && kill -KILL $PPID'
     run -1 nvcc-trace check
     has "$output" "The build did not finish: it was killed"
-    lacks "$(everything)" "built in"
+    said=$(everything)
+    lacks "$said" "built in"
     is "$(json '.builds[].outcome' builds)" "unknown unknown succeeded"
 }
 

@@ -156,6 +156,7 @@ load ../helper
 
 @test "only the listed variables are stored" {
     API_TOKEN=hunter2 CPATH=/some/folder T gcc -c c.c
-    lacks "$(sqlite3 "$NVCC_TRACE_DB" .dump)" hunter2
+    said=$(sqlite3 "$NVCC_TRACE_DB" .dump)
+    lacks "$said" hunter2
     has "$(sqlite3 "$NVCC_TRACE_DB" .dump)" /some/folder
 }

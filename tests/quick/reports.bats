@@ -194,7 +194,8 @@ CASES
     export TERM=xterm
     unset NO_COLOR
     has "$(script -qec 'nvcc-trace report' /dev/null)" $'\033[1m'
-    lacks "$(NO_COLOR=1 script -qec 'nvcc-trace report' /dev/null)" $'\033'
+    said=$(NO_COLOR=1 script -qec 'nvcc-trace report' /dev/null)
+    lacks "$said" $'\033'
 }
 
 @test "the public views have their promised columns" {
@@ -215,14 +216,16 @@ CASES
     T run -- sh -c 'cc -fno-such-flag -c c.c -o /dev/null; gcc p.h; gcc -c c.c bad.c; true'
     is "$(json '[.files[] | .file + ":" + .state] | sort[]' report)" "bad.c:failed c.c:measured p.h:measured"
     has "$(T show bad.c)" FAILED
-    lacks "$(T show c.c)" FAILED
+    said=$(T show c.c)
+    lacks "$said" FAILED
 }
 
 @test "explain of a program from one call takes its slowest source, and names the others" {
     echo 'int main(void) { return 0; }' >main.c
     T -O2 main.c k.cu -o app
     has "$(T explain app)" "k.cu takes" "The same call also compiled main.c ("
-    lacks "$(T explain k.cu)" "also compiled"
+    said=$(T explain k.cu)
+    lacks "$said" "also compiled"
 }
 
 @test "every ranking says how many rows it left out" {
@@ -234,7 +237,8 @@ CASES
         # shellcheck disable=SC2086
         has "$(T report $view --slowest 1)" "$((rows - 1)) more not shown"
         # shellcheck disable=SC2086
-        lacks "$(T report $view --slowest "$rows")" "not shown"
+        said=$(T report $view --slowest "$rows")
+        lacks "$said" "not shown"
     done
 }
 

@@ -78,7 +78,8 @@ refuses() {
         "compute_80 compute_80 true true"
     run -0 nvcc-trace size virtual.o
     has "$output" "of it for compute_80" "Runs only by JIT on sm_80 and newer"
-    lacks "$(T size virtual.o --by kernel --each)" sm_80
+    said=$(T size virtual.o --by kernel --each)
+    lacks "$said" sm_80
 }
 
 @test "files that lack an architecture make a library run there only in part" {
@@ -166,13 +167,15 @@ with zipfile.ZipFile("odd.whl", "w") as wheel: wheel.writestr("../\x1b[2Jü.o", 
 
 @test "only a wheel needs libarchive, and its absence is named" {
     mkdir broken && echo broken >broken/libarchive.so.13 && wheel a.whl a.o
-    lacks "$(readelf -d "$ROOT/build/nvcc-trace")" libarchive
+    said=$(readelf -d "$ROOT/build/nvcc-trace")
+    lacks "$said" libarchive
     export LD_LIBRARY_PATH=$PWD/broken
     run -0 nvcc-trace size packed.o
     refuses a.whl "needs libarchive.so.13"
     echo broken | tee broken/libzstd.so.1 >broken/liblz4.so.1
     refuses packed.o "which is missing"
-    lacks "$(T size a.o)" "compressing with"
+    said=$(T size a.o)
+    lacks "$said" "compressing with"
 }
 
 @test "a long wait shows progress on a terminal, and nowhere else" {

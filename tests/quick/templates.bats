@@ -64,7 +64,8 @@ write_project() {
     has "$(T check --build large --baseline small)" size-regression "libf.so: " "sm_80 grew by" "wide<...> grew by"
     build wider -DCOLUMNS=300 -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
     has "$(T check --build wider --baseline large)" "sm_90 is new"
-    lacks "$(T check --build wider --baseline large)" "wide<...> grew"
+    run -1 nvcc-trace check --build wider --baseline large
+    lacks "$output" "wide<...> grew"
 
     bytes=$(stat -c %s libf.so) device=$(json .summary.device_bytes size libf.so)
     is "$(json '.files[0] | .output_bytes, .device_bytes' report --sort size)" "$bytes $device"
@@ -79,12 +80,14 @@ write_project() {
     is "$(json '.functions[].name' report --kernels)" helper
     is "$(json '.templates[] | select(.name == "helper") | .kind' report --templates)" function
     has "$(T diff)" "1 device function changed: helper"
-    lacks "$(T diff)" "No machine code changed"
+    said=$(T diff)
+    lacks "$said" "No machine code changed"
 }
 
 @test "a header's cost, why a build compiled again, and what only a header brings" {
     write_project
-    lacks "$(T make -j2 2>&1)" "rebuilt because"
+    said=$(T make -j2 2>&1)
+    lacks "$said" "rebuilt because"
     is "$(json '.headers[] | .header, .sources' report --rebuilds)" "config.h 4 text.h 1"
     is "$(json '.headers[0].wall_s' report --rebuilds)" "$(json .summary.wall_s report)"
     touch config.h

@@ -13,7 +13,8 @@ makefile() {
     is "$(./app)" 42
     is "$(sql 'SELECT driver, kind, host_opt FROM calls')" "host|compile|3 host|compile|3 nvcc|compile|0 host|link|NULL"
     is "$(sql 'SELECT count(*) FROM builds')" 1
-    lacks "$(T report)" "Recording problem"
+    said=$(T report)
+    lacks "$said" "Recording problem"
 }
 
 @test "what nvcc accepts goes to nvcc, and NVCC_TRACE_CC takes the rest" {
@@ -184,7 +185,8 @@ C
     T -Wall -L. -lm2 -o app
     is "$(./app)" hello
     T -shared -fPIC k.o -o libk.so.1
-    lacks "$(nm -Du libk.so.1)" cuda
+    said=$(nm -Du libk.so.1)
+    lacks "$said" cuda
     T ./libk.so.1 m.o -o app
 }
 
@@ -195,7 +197,8 @@ C
     gcc main.c -Wl,--dynamic-linker="$PWD/loader" -o foreign
     run -1 nvcc-trace run -- sh -c ./usual
     run -0 nvcc-trace run -- sh -c ./foreign
-    lacks "$(T run --quiet -- ldd usual)" probe
+    said=$(T run --quiet -- ldd usual)
+    lacks "$said" probe
 }
 
 @test "a build script as the first argument is a build" {

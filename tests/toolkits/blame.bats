@@ -198,5 +198,6 @@ __global__ void run(float *x, float a)
     *x = sum;
 }
 END
-    lacks "$(T explain --recompile planted.cu)" _INTERNAL_
+    said=$(T explain --recompile planted.cu)
+    lacks "$said" _INTERNAL_
 }

@@ -80,7 +80,8 @@ in_target() {
     with_toolkit 13.2 nvcc-trace a.o b.o -o app
     is "$(findings)" mixed-toolkits:warning
     has "$(finding mixed-toolkits)" "a.o: built with CUDA 12.9" "app is linked with 13.2"
-    lacks "$(finding mixed-toolkits)" b.o
+    said=$(finding mixed-toolkits)
+    lacks "$said" b.o
     with_toolkit 13.2 nvcc-trace -O2 -c k.cu -o a.o
     with_toolkit 13.2 nvcc-trace a.o b.o -o app
     is "$(findings)" ""

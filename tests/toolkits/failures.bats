@@ -124,7 +124,8 @@ use() {
     T -O2 -c k.cu
     export LD_LIBRARY_PATH=$PWD
     has "$(finding no-gpu-code doctor)" "use a 12.x toolkit" "would do: $OLD/bin/nvcc"
-    lacks "$(finding no-gpu-code doctor)" -gencode
+    said=$(finding no-gpu-code doctor)
+    lacks "$said" -gencode
     use "$OLD"
     T -O2 -arch=sm_80 -c k.cu
     has "$(finding no-gpu-code doctor)" "add -gencode arch=compute_70,code=sm_70"
@@ -155,7 +156,8 @@ use() {
     has "$output" "refuses -std=c++99" "came from NVCC_APPEND_FLAGS"
     run ! T run -- nvcc -O2 --api-token=hunter2 -c k.cu
     has "$(T check)" "refuses --api-token="
-    lacks "$(T check)" hunter2
+    run -1 nvcc-trace check
+    lacks "$output" hunter2
     run ! T run -- nvcc -O2 -forward-unknown-to-host-compiler -Wall -c nosuch.cu
     lacks "$output" refuses
 }

@@ -18,7 +18,8 @@ use() {
     use "$NEW"
     export CUDA_HOME=$NEW
     is "$(findings doctor)" stale-toolkit:warning
-    lacks "$(T doctor)" "Builds use"
+    said=$(T doctor)
+    lacks "$said" "Builds use"
     has "$(T doctor | head -n 2)" "The shell gives CUDA 13.2" "build/CMakeCache.txt has CUDA 12.9"
     touch k.cu
     T run -- cmake --build build
@@ -81,7 +82,8 @@ use() {
     PATH=$PATH:$TOOLKITS/tools-13/bin
     T -O2 -gencode arch=compute_90,code=sm_90 -dc k.cu
     T -dlink k.o -o linked.o
-    lacks "$(cuobjdump -res-usage linked.o)" twice
+    said=$(cuobjdump -res-usage linked.o)
+    lacks "$said" twice
     is "$(findings)" link-arch-mismatch:error
     has "$(finding link-arch-mismatch)" "built for sm_90" "(nvcc's default)" "linked.o holds none of its kernels"
     T -dlink k.o -o linked.o -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
@@ -108,7 +110,8 @@ use() {
     T run -- sh -c 'nvcc -O2 -arch=sm_90 -dc hungry.cu m.cu && nvcc -arch=sm_90 hungry.o m.o -o app'
     T run -- sh -c 'nvcc -O2 -gencode arch=compute_80,code=lto_80 -dc hungry.cu m.cu && nvcc -dlto -arch=sm_90 hungry.o m.o -o app'
     is "$(LD_LIBRARY_PATH=$PWD findings doctor)" ""
-    lacks "$(T diff)" gone
+    said=$(T diff)
+    lacks "$said" gone
     registers=$("$TOOLKITS/tools-13/bin/cuobjdump" -res-usage app | grep -oP 'REG:\K[0-9]+')
     is "$(json '.kernels[].registers' report --kernels)" "$registers"
 }

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/words.h"
-#include "cuda/dry_run.h"
 #include "cuda/flags.h"
 #include "cuda/options.h"
 #include "tests/unit/check.h"

@@ -1,9 +1,9 @@
 #include "cuda/demangle.h"
 #include "cuda/gpu.h"
-#include "cuda/markers.h"
+#include "cuda/includes.h"
+#include "record/events.h"
 #include "shims/event.h"
 #include "tests/unit/check.h"
-#include "trace/events.h"
 
 #include <string.h>
 

@@ -141,7 +141,15 @@ TEST(released_memory_comes_back_zeroed_and_kept_memory_stays)
         CHECK_TEXT(outer, "outer");
     }
     struct arena_mark mark = arena_mark();
-    const char *kept = text_copy("kept");
+    char *lost = text_format("lost");
+    const char *kept = text_lasting("kept");
+    arena_release(mark);
+    mark = arena_mark();
+    char *next = text_format("next");
+#ifndef ARENA_EXACT
+    CHECK(next == lost);
+#endif
+    CHECK(next != kept && lost != kept);
     arena_release(mark);
     CHECK_TEXT(kept, "kept");
 }

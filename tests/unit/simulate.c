@@ -1,6 +1,5 @@
 #include "advise/simulate.h"
 
-#include "advise/heap.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

@@ -1,0 +1,303 @@
+#include "record/clues.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/table.h"
+#include "base/words.h"
+#include "binary/sizes.h"
+#include "cuda/cmake_cache.h"
+#include "cuda/find_nvcc.h"
+#include "cuda/support.h"
+#include "cuda/toolkit.h"
+#include "record/evidence.h"
+#include "record/steps.h"
+#include "shims/event.h"
+#include "shims/programs.h"
+#include "store/recall.h"
+#include "store/write.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB, NAMED_PARTS = 5, NAMED_HEADERS = 8 };
+/* The intermediates of the smallest CUDA file take 3.6 MB. */
+enum { LEAST_FOR_CUDA = 3 * MIB, LEAST_FOR_ANYTHING = 16 * KIB };
+
+/* Code reaches its data by signed offsets of 32 bits. */
+static const double link_limit_bytes = 2147483648.0;
+
+static const struct step *failed_step(const struct record *record)
+{
+    FOR_EACH (step, &record->steps)
+        if (step->exit_status > 0)
+            return step;
+    return NULL;
+}
+
+/* nvcc refuses an option before it starts any step on the source. */
+static void look_at_options(struct record *record, const struct command *command)
+{
+    if (steps_find(record, PHASE_PREPROCESS) || steps_find(record, PHASE_NVLINK) ||
+        !evidence_may_ask(record->compiler))
+        return;
+    struct strings refused = support_refused_archs(record->compiler, command),
+                   listed = refused.count ? support_archs(record->compiler) : refused;
+    FOR_EACH (arch, &refused)
+        clue_add(&record->clues, CLUE_ARCH_MISSING, *arch, strings_join(&listed, " "));
+    const struct flag *flag =
+        refused.count ? NULL : support_refused_flag(record->compiler, command);
+    /* A flag may hold a secret, and only the record's list of flags is masked. */
+    if (flag)
+        *LIST_ADD(&record->clues) =
+            (struct clue){CLUE_OPTION_REFUSED, "flag", flag->name ? "value" : "unknown",
+                          flag - command->flags.items};
+}
+
+static void look_at_host(struct record *record)
+{
+    const struct component *headers = component_find(&record->components, TOOL_HEADERS),
+                           *host = component_find(&record->components, TOOL_HOST);
+    const char *newest = headers && host ? support_newest_host(headers->path, host->version) : NULL;
+    if (newest && support_is_too_new(host->version, newest))
+        clue_add(&record->clues, CLUE_HOST_TOO_NEW, host->version, newest);
+}
+
+static void look_at_libc(struct record *record, const struct scratch *scratch)
+{
+    const struct step *preprocess = steps_find(record, PHASE_PREPROCESS);
+    if (!preprocess || !preprocess->output)
+        return;
+    struct bytes text = file_map(steps_find_file(scratch, preprocess->output));
+    struct libc_clash clash = support_libc_clash(text);
+    file_unmap(text);
+    if (clash.functions.count)
+        clue_add(&record->clues, CLUE_LIBC_CLASH, strings_join(&clash.functions, " "), clash.libc);
+}
+
+static void check_room(struct record *record, const char *folder, const char *purpose,
+                       int64_t needed)
+{
+    int64_t room = folder_free_bytes(folder);
+    if (room >= 0 && room < needed)
+        *LIST_ADD(&record->clues) = (struct clue){CLUE_DISK_FULL, folder, purpose, room};
+}
+
+/* What the step that writes the output had to write, at the least. */
+static int64_t least_output_bytes(const struct record *record, const struct step *failed)
+{
+    int64_t bytes = 0;
+    FOR_EACH (input, &record->inputs)
+        bytes +=
+            !input->member && text_ends(input->path, ".o") && input->bytes > 0 ? input->bytes : 0;
+    /* The assembler has hardly another reason to fail on a compiler's text. */
+    if (failed && failed->phase == PHASE_AS)
+        return LEAST_FOR_CUDA;
+    return !failed || failed->phase == PHASE_LINK ? bytes + LEAST_FOR_ANYTHING : 0;
+}
+
+/* Compilers remove their files when they fail, so a disk that was full has room again. The probe
+ * leaves a mark if it had none as a step failed. */
+static void look_at_disks(struct record *record, const struct command *command,
+                          const struct scratch *scratch)
+{
+    bool was_full = scratch->in_tmpdir && scratch->events &&
+                    file_exists(text_format("%s" FULL_DISK_SUFFIX, scratch->events));
+    check_room(record, folder_for_temporaries(), "temporary files",
+               was_full                    ? INT64_MAX
+               : command_has_cuda(command) ? LEAST_FOR_CUDA
+                                           : LEAST_FOR_ANYTHING);
+    const char *output = record->units.items[record->units.count - 1].output;
+    if (output && !clue_find(&record->clues, CLUE_DISK_FULL))
+        check_room(record, path_folder(output), "the output",
+                   least_output_bytes(record, failed_step(record)));
+}
+
+static void add_bytes(struct table *parts, const char *name, int64_t bytes)
+{
+    table_add_to(parts, table_row_named(parts, name), "bytes", (double)bytes);
+}
+
+static void add_largest(struct record *record, const char *kind, struct table *parts)
+{
+    table_sort(parts, "bytes");
+    for (size_t row = 0; row < parts->rows.count && row < NAMED_PARTS; row++)
+        *LIST_ADD(&record->clues) = (struct clue){kind, table_text(parts, row, "name"), NULL,
+                                                  table_cell(parts, row, "bytes")->integer};
+}
+
+static void look_at_link_size(struct record *record)
+{
+    double all = 0, device = 0, host = 0;
+    FOR_EACH (input, &record->inputs)
+        all += (double)input->bytes;
+    struct table *inputs = table_new("name bytes"), *archs = table_new("name bytes");
+    struct hash_map seen = {0};
+    FOR_EACH (input, &record->inputs) {
+        if (all < link_limit_bytes || text_contains(path_base(input->path), ".so") ||
+            (*hash_map_at(&seen, hash_text(0, input->path)))++)
+            continue;
+        struct mapping file = mapping_open(input->path);
+        struct size_list sizes = sizes_read(file.image, &file, 0);
+        mapping_close(&file);
+        FOR_EACH (size, &sizes) {
+            bool is_host = !size->arch &&
+                           text_among(size->kind, SIZE_HOST_CODE " " SIZE_HOST_DATA " " SIZE_DEBUG);
+            host +=
+                is_host && !text_equal(size->kind, SIZE_DEBUG) ? (double)size->shipped_bytes : 0;
+            device += is_host ? 0 : (double)size->shipped_bytes;
+            if (!is_host)
+                add_bytes(inputs, input->path, size->shipped_bytes);
+            if (size->arch)
+                add_bytes(archs, size->arch, size->shipped_bytes);
+        }
+    }
+    if (device + host < link_limit_bytes || device < host)
+        return;
+    *LIST_ADD(&record->clues) = (struct clue){CLUE_DEVICE_CODE, "all", NULL, (int64_t)device};
+    add_largest(record, CLUE_LARGE_INPUT, inputs);
+    add_largest(record, CLUE_LARGE_ARCH, archs);
+}
+
+/* A compile that fails may list no headers, so those of its last success are looked at. */
+static void look_at_headers(struct record *record, const struct unit *unit, struct db *db)
+{
+    struct header_list headers = recall_last_headers(db, unit);
+    size_t named = 0;
+    FOR_EACH (header, &headers)
+        if (header->digest && named < NAMED_HEADERS && file_hash(header->path) != header->digest) {
+            clue_add(&record->clues, CLUE_HEADER, header->path,
+                     file_exists(header->path) ? "edited" : "gone");
+            named++;
+        }
+}
+
+void failure_clues_collect(struct record *record, const struct command *command,
+                           const struct scratch *scratch, struct db *db)
+{
+    bool is_nvcc = record->driver == DRIVER_NVCC;
+    if (!record->units.count || record->interrupted)
+        return;
+    if (is_nvcc && (record->exit_status || command_flag(command, "-allow-unsupported-compiler")))
+        look_at_host(record);
+    if (!record->exit_status)
+        return;
+    if (is_nvcc)
+        look_at_options(record, command);
+    if (is_nvcc)
+        look_at_libc(record, scratch);
+    look_at_disks(record, command, scratch);
+    if (steps_find(record, PHASE_LINK))
+        look_at_link_size(record);
+    FOR_EACH (unit, &record->units)
+        if (unit->source && unit->outcome == UNIT_FAILED)
+            look_at_headers(record, unit, db);
+}
+
+/* These hold paths without choosing a toolkit. */
+#define IDLE_VARIABLES \
+    "PATH=* LD_LIBRARY_PATH=* LIBRARY_PATH=* LD_PRELOAD=* PWD=* OLDPWD=* _=* NVCC_TRACE_ARGV0=*"
+
+static const char *root_of_nvcc(const char *nvcc)
+{
+    return path_folder(path_folder(nvcc));
+}
+
+/* Someone who names a toolkit in a variable, make's own included, means it. */
+static bool is_named_by_variable(const char *nvcc)
+{
+    const char *root = root_of_nvcc(nvcc);
+    for (char **setting = environ; *setting; setting++) {
+        struct strings words =
+            strings_split(text_among(*setting, IDLE_VARIABLES) ? NULL : *setting, "= ");
+        FOR_EACH (word, &words)
+            if (**word == '/' && (text_ends(*word, "/nvcc") || text_contains(*setting, "CUDA")) &&
+                (file_same(*word, nvcc) || file_same(*word, root)))
+                return true;
+    }
+    return false;
+}
+
+static const char *version_of(const char *nvcc, struct db *db)
+{
+    const char *known = store_recall_version(db, file_identity(nvcc));
+    return known && *known ? known : toolkit_ask_version(nvcc);
+}
+
+static void look_at_shell(struct record *record, struct db *db)
+{
+    struct strings on_path = process_search("nvcc");
+    const char *shell = NULL;
+    FOR_EACH (path, &on_path)
+        if (!shell && !find_nvcc_is_us(*path))
+            shell = evidence_past_forwarding(*path);
+    if (!shell || !record->toolkit_version || file_same(shell, record->compiler) ||
+        !evidence_may_ask(shell) || is_named_by_variable(record->compiler))
+        return;
+    const char *version = version_of(shell, db);
+    if (!text_differs(toolkit_release(version), toolkit_release(record->toolkit_version)))
+        return;
+    clue_add(&record->clues, CLUE_SHELL_NVCC, shell, version);
+    struct cmake_choice choice = cmake_cache_read(record->cwd);
+    if (choice.cache && file_same(choice.nvcc, record->compiler))
+        clue_add(&record->clues, CLUE_PINNED, choice.cache, choice.was_found ? "found" : "given");
+    for (const char *const *name = (const char *[]){"CUDA_HOME", "CUDA_PATH", NULL}; *name; name++)
+        if (text_from_env(*name) && file_same(path_join(text_from_env(*name), "bin/nvcc"), shell))
+            clue_add(&record->clues, CLUE_HOME_AGREES, *name, NULL);
+}
+
+/* Such a cache mostly goes by the compiler's name. It outlives only the calls that compile. */
+static void look_for_cache(struct record *record, const struct process_list *processes)
+{
+    FOR_EACH (process, processes) {
+        const char *real = process->has_children && words_have(&process->arguments, "-c") &&
+                                   program_role(process->executable) != PROGRAM_NVCC &&
+                                   program_role(process->executable) != PROGRAM_UNKNOWN
+                               ? path_real(process->executable)
+                               : NULL;
+        if (real && program_role(real) == PROGRAM_CACHE) {
+            clue_add(&record->clues, CLUE_CACHE_WITHIN, real, NULL);
+            return;
+        }
+    }
+}
+
+void setup_clues_collect(struct record *record, const struct process_list *processes, struct db *db)
+{
+    if (!record->build.has_work)
+        return;
+    if (record->driver == DRIVER_NVCC)
+        look_at_shell(record, db);
+    if (record->driver == DRIVER_NVCC && !record->cache && record->kind == KIND_COMPILE)
+        look_for_cache(record, processes);
+    if (!record->exit_status && (record->kind == KIND_LINK || record->kind == KIND_COMPILE_LINK))
+        clue_add_loads(&record->clues, record->units.items[record->units.count - 1].output);
+}
+
+enum { NAMED_INPUTS = 8 };
+
+void rebuild_clues_start(struct record *record)
+{
+    record->old_output_at =
+        record->units.count ? file_modified_at(record->units.items[0].output) : 0;
+}
+
+void rebuild_clues_collect(struct record *record)
+{
+    const struct unit *unit = record->units.items;
+    double then = record->old_output_at;
+    /* A cache may have written the new output before we looked. */
+    if (!unit || !unit->source || !record->build.has_work || then <= 0 ||
+        then >= record->started_at)
+        return;
+    clue_add(&record->clues, CLUE_HAD_OUTPUT, "output", NULL);
+    if (file_modified_at(unit->source) > then)
+        clue_add(&record->clues, CLUE_NEWER, "source", NULL);
+    size_t named = 0;
+    FOR_EACH (header, &unit->headers)
+        if (header->digest && file_modified_at(header->path) > then && named++ < NAMED_INPUTS)
+            clue_add(&record->clues, CLUE_NEWER, header->path, NULL);
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <vector>
+
+#define THREADS 128
