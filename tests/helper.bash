@@ -51,10 +51,14 @@ sql() {
     sqlite3 -nullvalue NULL "$NVCC_TRACE_DB" "$1" | paste -sd ' '
 }
 
+# In a filter, `near` takes the working folder off a path, and `file` names a row of files by it.
+# shellcheck disable=SC2016
+JQ_NAMES='def near: ltrimstr($ENV.PWD + "/"); def file: .source // .output | near;'
+
 # Usage: json FILTER ARGUMENT... A command that fails must not pass for one that found nothing.
 json() {
     local lines
-    lines=$(nvcc-trace "$2" --format json "${@:3}" | jq -rn "input | $1") || { echo FAILED && return 1; }
+    lines=$(nvcc-trace "$2" --format json "${@:3}" | jq -rn "$JQ_NAMES input | $1") || { echo FAILED && return 1; }
     echo "${lines//$'\n'/ }"
 }
 

@@ -81,7 +81,7 @@ build() {
     is "$(json '.advice[] | select(.id == "host-only") | .files[]' advise)" "$PWD/plain.cu"
     about host-only | sed -E 's/.* (plain.o: [^,]*),.*/override \1/; s/override (plain.o:)/\1 override/' >>Makefile
     T run --quiet -- make -sB NVCCFLAGS=-O2
-    is "$(json '.files[] | select(.file == "plain.cu") | .cicc_s' report)" null
+    is "$(json '.files[] | select(file == "plain.cu") | .cicc_s' report)" null
     no_advice host-only
 }
 

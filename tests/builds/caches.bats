@@ -90,7 +90,7 @@ sccache_hits() {
     sccache link/nvcc -O2 -c k.cu 3>&-
     sccache link/nvcc -O2 -c k.cu
     is "$(sccache_hits)" 1
-    is "$(json '.files[].file' report)" k.cu
+    is "$(json '(.files[] | file)' report)" k.cu
 }
 
 # Prints each unit's outcome, and whether it has the inputs and the headers of the first.

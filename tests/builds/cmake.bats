@@ -17,7 +17,7 @@ build() {
 }
 
 ranked() {
-    json '[.files[].file] | sort | join(",")' report
+    json '[(.files[] | file)] | sort | join(",")' report
 }
 
 @test "as CMAKE_CUDA_COMPILER_LAUNCHER" {
@@ -36,7 +36,7 @@ ranked() {
     for generator in Ninja "Unix Makefiles"; do
         rm -rf out "$NVCC_TRACE_DB"
         build -G "$generator" -DCMAKE_PROJECT_INCLUDE="$ROOT/shims/nvcc-trace.cmake"
-        is "$(ranked)" "c.c,k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o (link),out/app (link),out/libk.a (archive)"
+        is "$(ranked)" "c.c,k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o (link),out/app,out/libk.a (archive)"
         is "$(json '.problems + .findings | length' report)" 0
     done
 }

@@ -18,7 +18,7 @@ setup() {
     PATH=$PWD/link:$PATH meson setup out --buildtype release
     PATH=$PWD/link:$PATH ninja -C out
     is "$(out/app)" hello
-    is "$(json '[.files[].file] | sort[]' report)" "k.cu m.cu out/app (link)"
+    is "$(json '[(.files[] | file)] | sort[]' report)" "k.cu m.cu out/app"
 }
 
 @test "the example builds with Meson under run" {

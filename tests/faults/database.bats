@@ -33,7 +33,7 @@ db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); open("../locke
     has "$(json .database.error doctor)" "not a database"
     cmp ../garbage "$NVCC_TRACE_DB"
     rm "$NVCC_TRACE_DB"
-    is "$(json '.files[].file' report)" k.cu
+    is "$(json '(.files[] | file)' report)" k.cu
     has "$(json '.problems[].message' report)" "not a database"
 }
 

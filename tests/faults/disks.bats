@@ -99,7 +99,7 @@ with_disk() {
         unset NVCC_TRACE_DB
         export HOME=$BOX/disk
         as_plain -c c.c
-        is "$(json '.files[].file' report)" c.c
+        is "$(json '(.files[] | file)' report)" c.c
         has "$(json '.problems[].message' report)" "Read-only file system"
     }
     with_disk ro steps

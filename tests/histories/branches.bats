@@ -9,7 +9,7 @@ load team
     git checkout -qb feature && make_solver_slow
     build slow
     is "$(gate)" time-regression
-    is "$(json '.summary.verdict, (.causes[0] | .kind, .subject), .files[0].file' diff main)" "regression header config.h solver.cu"
+    is "$(json '.summary.verdict, (.causes[0] | .kind, .subject), (.files[0] | file)' diff main)" "regression header config.h solver.cu"
     is "$(baseline_label main)" partial
     sentence=$(json .summary.sentence diff main)
     has "$(said check --baseline main)" "$sentence" "main at the merge base"
@@ -148,7 +148,7 @@ load team
     commit "Never built" && skipped=$(git rev-parse --short HEAD)
     make_solver_slow && build slow
     for name in "$idle" "$skipped"; do
-        is "$(json '.summary.verdict, .files[0].file' diff "$name")" "regression solver.cu"
+        is "$(json '.summary.verdict, (.files[0] | file)' diff "$name")" "regression solver.cu"
         has "$(T export --format markdown --baseline "$name")" solver.cu "$(json .summary.before_build diff "$name")"
     done
     has "$(said check --baseline "$idle")" "at the commit that was named"

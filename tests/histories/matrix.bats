@@ -90,9 +90,9 @@ cached() {
     done
     is "$(json '[.trend[] | .changes, .step_change_s] | unique[]' report --trend)" null
     commit dropped && touch Makefile && build dropped SOURCES=util.c
-    is "$(json '.files[] | select(.verdict == "removed") | .file' diff)" spare.c
+    is "$(json '.files[] | select(.verdict == "removed") | file' diff)" spare.c
     total=$(json '.trend[-1].total_s' report --trend)
-    is "$(json '[.files[] | select(.file != "spare.c") | .wall_s] | add - '"$total"' | fabs < 0.001' report)" true
+    is "$(json '[.files[] | select(file != "spare.c") | .wall_s] | add - '"$total"' | fabs < 0.001' report)" true
     T export --format html >../here.html
     rm ./*.c
     T export --format html | cmp - ../here.html
@@ -103,7 +103,7 @@ cached() {
     for label in one two; do
         commit $label && T run --quiet --label $label -- nvcc -arch=sm_80 -dlink solver.o -o out.o
     done
-    is "$(json '.summary.compared, .files[].file' diff)" "1 out.o (link)"
+    is "$(json '.summary.compared, (.files[] | file)' diff)" "1 out.o"
     is "$(json '.trend[].label' report --trend)" "one two"
     is "$(findings)" nothing-recorded:error
 }

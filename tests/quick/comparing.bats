@@ -35,7 +35,7 @@ build() {
 @test "a cap shows as the kernel's new spills, with the flag" {
     build free nvcc -O2 -arch=sm_80 -c hungry.cu k.cu
     build capped nvcc -O2 -arch=sm_80 -c hungry.cu k.cu -maxrregcount=24
-    is "$(json '.summary.verdict, (.kernels[0] | .kernel, .after_registers, .new_spill_bytes > 100, .cause)' diff)" \
+    is "$(json '.summary.verdict, (.kernels[0] | .name, .after_registers, .new_spill_bytes > 100, .cause)' diff)" \
         "regression hungry 24 true added -maxrregcount=24"
     has "$(findings check --baseline last~1)" spill-regression:error
 }
@@ -45,9 +45,9 @@ build() {
     build all gcc -c f?.c
     build other gcc -c c.c
     build one gcc -c f3.c
-    is "$(json '.summary.compared, .summary.only_before, .files[].file' diff all one)" "1 9 f3.c"
+    is "$(json '.summary.compared, (.files[] | file)' diff all one)" "1 f3.c"
     has "$(T diff all one)" "Compared on the 1 file that both built" "(all)"
-    is "$(json '.summary.compared, .summary.not_rebuilt, .files[].file' diff)" "1 10 f3.c"
+    is "$(json '.summary.compared, .summary.not_rebuilt, (.files[] | file)' diff)" "1 10 f3.c"
 }
 
 @test "static kernels of one name that move to other files keep their code" {
@@ -159,7 +159,7 @@ set_times() {
         for label in old new; do env -C ../$project nvcc-trace run --quiet --label $label -- gcc -c $project.c; done
     done
     cd ../a
-    is "$(json '.files[].file' diff)" a.c
+    is "$(json '(.files[] | file)' diff)" a.c
     has "$(T check --baseline old)" "Against build $(sql "SELECT id FROM builds WHERE label = 'old' AND root = '$PWD'")"
 }
 

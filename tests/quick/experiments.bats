@@ -26,9 +26,9 @@ state() {
 
 @test "explain gives architectures, headers with their chains, and kernels" {
     is "$(json '.archs[].arch' explain all.cu)" "all sm_80"
-    is "$(json '.headers[] | select(.header == "<complex>") | .included_through' explain all.cu)" "all.cu > common.h > inner.h"
-    is "$(json '.kernels[0].kernel, (.kernels[] | select(.instances == 2) | .name)' explain all.cu)" "hungry grid::reverse<...>"
-    is "$(json '.headers[0] | .header, .sources' report --headers)" "my include/common.h 1"
+    is "$(json '.headers[] | select(.path | endswith("/complex")) | .included_through' explain all.cu)" "all.cu > common.h > inner.h"
+    is "$(json '.templates[0].name, (.templates[] | select(.instances == 2) | .name)' explain all.cu)" "hungry grid::reverse<...>"
+    is "$(json '.headers[0] | (.path | near), .sources' report --headers)" "my include/common.h 1"
 }
 
 @test "explain --recompile times headers, templates and kernels" {

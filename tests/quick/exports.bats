@@ -73,7 +73,7 @@ assert len(labels) == 7 and "a,\"b\"\n=c" in labels and all(label[0] in "a\x27" 
     run -2 nvcc-trace export --format htlm
     has "$output" "did you mean 'html'"
     run -2 nvcc-trace export --format trace --table calls
-    has "$output" "csv and jsonl"
+    has "$output" "jsonl and csv"
 }
 
 @test "spans join the job's trace; a malformed TRACEPARENT starts a new one" {

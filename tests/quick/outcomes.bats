@@ -72,7 +72,7 @@ setup() {
     echo 'all: c.o' >Makefile
     T make
     is "$(findings)" ""
-    is "$(json '[.files[] | .file + ":" + .state] | sort[]' report)" "c.c:measured d.c:measured"
+    is "$(json '[.files[] | file + ":" + .state] | sort[]' report)" "c.c:measured d.c:measured"
 }
 
 @test "a source that nvcc never came to is not said to have failed" {

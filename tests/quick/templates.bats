@@ -48,7 +48,7 @@ write_project() {
     run -2 nvcc-trace explain f
     has "$output" "'f' could be" "a::f<...>" "b::f<...>"
     is "$(json .summary.name explain b::f)" "b::f<...>"
-    is "$(json '[.templates[].template] | sort[]' report --templates)" "a::f<...> b::f<...>"
+    is "$(json '[.templates[].name] | sort[]' report --templates)" "a::f<...> b::f<...>"
     has "$(T report --templates | tail -n 1)" "::f<...>'"
 }
 
@@ -88,7 +88,7 @@ write_project() {
     write_project
     said=$(T make -j2 2>&1)
     lacks "$said" "rebuilt because"
-    is "$(json '.headers[] | .header, .sources' report --rebuilds)" "config.h 4 text.h 1"
+    is "$(json '.headers[] | (.path | near), .sources' report --rebuilds)" "config.h 4 text.h 1"
     is "$(json '.headers[0].wall_s' report --rebuilds)" "$(json .summary.wall_s report)"
     touch config.h
     has "$(T make -j2 2>&1)" "4 files (" "rebuilt because config.h was touched; its contents are the same"
@@ -96,7 +96,7 @@ write_project() {
     echo '// more' >>text.h
     has "$(T make 2>&1)" "host.cpp (" "rebuilt because text.h changed"
     has "$(T make -B host.o 2>&1)" "no source, header, flag or tool changed"
-    is "$(json '.headers[] | .header, .changes' report --rebuilds --sort history)" "config.h 1 text.h 1"
+    is "$(json '.headers[] | (.path | near), .changes' report --rebuilds --sort history)" "config.h 1 text.h 1"
     is "$(json '.sources[].through, .brings[].header' explain text.h)" "host.cpp:2 <regex>"
     is "$(json .summary.saving_s explain text.h)" null
     has "$(T explain '<regex>')" "included by text.h:1"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# released.txt holds what `interface.py` printed for each release. Names are only ever added to it.
+# released.txt holds what `interface.py` printed for each release. A name leaves it only with an
+# upgrade step in CHANGELOG.md.
 load ../helper
 
 @test "every released command, option, variable, config key, JSON key and view column is still there" {
