@@ -123,6 +123,6 @@ void advise_on_precompiling(struct advisor *advisor)
         &advice, NULL,
         text_format("target_precompile_headers(%s PRIVATE\n    "
                     "\"$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_LIST_DIR}/precompiled.h>\")\n",
-                    target ? target : "TARGET"));
+                    text_or(target, "TARGET")));
     advice_add(advisor, advice, &after);
 }

@@ -76,7 +76,7 @@ static const char *for_cmake(const struct advisor *advisor, const struct advice 
     FOR_EACH (probe, &advice->probes) {
         const char *target =
             recipes_target_of(schedule_unit(advisor->schedule, probe->units.items[0]));
-        strings_add_once(&targets, target ? target : "TARGET");
+        strings_add_once(&targets, text_or(target, "TARGET"));
     }
     FOR_EACH (target, &targets) {
         if (is_for_all) {

@@ -196,7 +196,7 @@ static void add_steps(struct schedule_reading *reading, struct task *task,
                                     .unit = step->unit,
                                     .bytes = (double)MAX(step->usage.peak_rss_bytes, 0),
                                     .output_bytes = (double)MAX(step->output_bytes, 0)};
-        (void)snprintf(added->arch, sizeof added->arch, "%s", step->arch ? step->arch : "");
+        (void)snprintf(added->arch, sizeof added->arch, "%s", text_or(step->arch, ""));
     }
 }
 

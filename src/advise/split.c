@@ -90,7 +90,7 @@ static struct advice describe(const struct measurement *unit, const struct file_
                                   count > 2 ? "; split.txt lists every part" : "");
     advice.make = text_format("build %s as %s is built, and link them with it",
                               strings_join(&names, ", "), path_base(source));
-    advice.cmake = text_format("target_sources(%s PRIVATE %s)", target ? target : "TARGET",
+    advice.cmake = text_format("target_sources(%s PRIVATE %s)", text_or(target, "TARGET"),
                                recipes_cmake_files(&names));
     return advice;
 }

@@ -147,7 +147,7 @@ static void add_batch(struct unity_texts *texts, const struct advisor *advisor,
     probe->variant.source_text = unity_source(advisor, &probe->units);
     *LIST_ADD(&advice->written) = (struct advice_file){name, probe->variant.source_text};
     buffer_format(&texts->make, "%s in place of%s\n", name, buffer_text(&objects));
-    buffer_format(&texts->cmake, "unity_batch(%s %s%s)\n", target ? target : "TARGET", name,
+    buffer_format(&texts->cmake, "unity_batch(%s %s%s)\n", text_or(target, "TARGET"), name,
                   buffer_text(&sources));
 }
 

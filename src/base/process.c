@@ -19,7 +19,7 @@ struct strings process_search(const char *name)
 {
     struct strings found = {0};
     const char *rest = getenv("PATH");
-    for (rest = rest ? rest : "/bin:/usr/bin";; rest++) {
+    for (rest = text_or(rest, "/bin:/usr/bin");; rest++) {
         size_t length = strcspn(rest, ":");
         const char *path = path_join(length ? text_copy_n(rest, length) : ".", name);
         if (file_is_program(path))

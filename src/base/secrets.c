@@ -321,11 +321,8 @@ static const char *mask_json(const char *json)
             safe = mask_argument(word, previous, &program);
         previous = safe;
         changed |= !text_equal(safe, word);
-        buffer_format(&masked, "%c%s",
-                      !i                      ? *json
-                      : is_list || i % 2 == 0 ? ','
-                                              : ':',
-                      json_string(safe));
+        char between = is_list || i % 2 == 0 ? ',' : ':';
+        buffer_format(&masked, "%c%s", i ? between : *json, json_string(safe));
     }
     return changed ? text_format("%s%c", buffer_text(&masked), is_list ? ']' : '}') : json;
 }

@@ -13,6 +13,11 @@ struct bytes {
     size_t size;
 };
 
+static inline const char *text_or(const char *text, const char *otherwise)
+{
+    return text ? text : otherwise;
+}
+
 const char *text_copy(const char *text);
 /* A copy that outlasts any arena_release. */
 const char *text_lasting(const char *text);

@@ -14,11 +14,9 @@
 
 const char *unpack_missing_library(enum packing packing)
 {
-    __typeof__(&ZSTD_decompress) zstd =
-        packing == PACKING_ZSTD ? LOAD(ZSTD, ZSTD_decompress) : NULL;
-    __typeof__(&LZ4_decompress_safe) lz4 =
-        packing == PACKING_LZ4 ? LOAD(LZ4, LZ4_decompress_safe) : NULL;
-    return packing == PACKING_ZSTD && !zstd ? ZSTD : packing == PACKING_LZ4 && !lz4 ? LZ4 : NULL;
+    if (packing == PACKING_ZSTD && !LOAD(ZSTD, ZSTD_decompress))
+        return ZSTD;
+    return packing == PACKING_LZ4 && !LOAD(LZ4, LZ4_decompress_safe) ? LZ4 : NULL;
 }
 
 static bool unpack_zstd(struct bytes packed, char *out, size_t size)
@@ -60,9 +58,10 @@ size_t unpack_size_if_packed(enum packing packing, int level, struct bytes code)
     /* This is above either library's worst case. Only what is written costs memory. */
     size_t room = code.size + code.size / 128 + 128;
     char *out = malloc(room);
-    size_t size = !out                      ? 0
-                  : packing == PACKING_ZSTD ? pack_zstd(code, level, out, room)
-                                            : pack_lz4(code, level, out, room);
+    if (!out)
+        return 0;
+    size_t size = packing == PACKING_ZSTD ? pack_zstd(code, level, out, room)
+                                          : pack_lz4(code, level, out, room);
     free(out);
     return size;
 }
@@ -160,28 +159,30 @@ static size_t enter_container(struct fatbin *fatbin)
 
 static enum code_kind kind_of(const struct entry_header *header)
 {
-    return header->kind == ENTRY_CUBIN ? CODE_CUBIN
-           : header->kind == ENTRY_PTX ? CODE_PTX
-           : header->kind == ENTRY_LTO ? CODE_LTO
-                                       : CODE_OTHER;
+    if (header->kind == ENTRY_CUBIN)
+        return CODE_CUBIN;
+    if (header->kind == ENTRY_PTX)
+        return CODE_PTX;
+    return header->kind == ENTRY_LTO ? CODE_LTO : CODE_OTHER;
 }
 
 static const char *arch_of(const struct entry_header *header)
 {
     static const char *const prefixes[] = {
         [CODE_CUBIN] = "sm", [CODE_PTX] = "compute", [CODE_LTO] = "lto", [CODE_OTHER] = "sm"};
-    const char *suffix = header->flags & FLAG_ARCH_SPECIFIC     ? "a"
-                         : header->flags & FLAG_FAMILY_SPECIFIC ? "f"
-                                                                : "";
+    const char *suffix = header->flags & FLAG_FAMILY_SPECIFIC ? "f" : "";
+    if (header->flags & FLAG_ARCH_SPECIFIC)
+        suffix = "a";
     return text_format("%s_%u%s", prefixes[kind_of(header)], header->arch, suffix);
 }
 
 static enum packing packing_of(const struct entry_header *header)
 {
-    return !header->packed_size        ? PACKING_NONE
-           : header->flags & FLAG_ZSTD ? PACKING_ZSTD
-           : header->flags & FLAG_LZ4  ? PACKING_LZ4
-                                       : PACKING_OTHER;
+    if (!header->packed_size)
+        return PACKING_NONE;
+    if (header->flags & FLAG_ZSTD)
+        return PACKING_ZSTD;
+    return header->flags & FLAG_LZ4 ? PACKING_LZ4 : PACKING_OTHER;
 }
 
 static bool take_entry(struct bytes *entries, struct fatbin_entry *entry)

@@ -80,7 +80,7 @@ static bool fail_to_write(struct package_reading *walk, const char *member)
 {
     const char *reason = strerror(errno);
     walk->error = text_format("%s cannot be unpacked in %s (%s); TMPDIR names another folder",
-                              member ? member : "it", folder_for_temporaries(), reason);
+                              text_or(member, "it"), folder_for_temporaries(), reason);
     return false;
 }
 
@@ -193,7 +193,7 @@ static void visit_members(struct package_reading *walk, enum format format)
         const char *name = walk->api.entry_pathname(entry);
         if (walk->api.entry_filetype(entry) == AE_IFREG)
             goes_on =
-                visit_member(walk, format == FORMAT_GZIP ? NULL : text_copy(name ? name : "?"));
+                visit_member(walk, format == FORMAT_GZIP ? NULL : text_copy(text_or(name, "?")));
     }
 }
 
@@ -201,9 +201,10 @@ static void visit_members(struct package_reading *walk, enum format format)
 static bool open_package(struct package_reading *walk, struct bytes image, enum format format)
 {
     const struct libarchive *api = &walk->api;
-    int (*support)(struct archive *) = format == FORMAT_ZIP ? api->read_support_format_zip_seekable
-                                       : format == FORMAT_TAR ? api->read_support_format_tar
-                                                              : api->read_support_format_raw;
+    int (*support)(struct archive *) =
+        format == FORMAT_TAR ? api->read_support_format_tar : api->read_support_format_raw;
+    if (format == FORMAT_ZIP)
+        support = api->read_support_format_zip_seekable;
     return support(walk->archive) == ARCHIVE_OK &&
            (format != FORMAT_GZIP || api->read_support_filter_gzip(walk->archive) == ARCHIVE_OK) &&
            api->read_open_memory2(walk->archive, image.data, image.size, INPUT_STEP) == ARCHIVE_OK;

@@ -76,7 +76,7 @@ void sizes_add_entry(struct size_tally *tally, const struct fatbin_entry *entry,
 static int compare_rows(const void *first, const void *second)
 {
     const struct size *a = first, *b = second;
-    int order = strverscmp(a->arch ? a->arch : "", b->arch ? b->arch : "");
+    int order = strverscmp(text_or(a->arch, ""), text_or(b->arch, ""));
     return order ? order : strcmp(a->kind, b->kind);
 }
 

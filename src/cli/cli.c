@@ -72,7 +72,8 @@ static size_t read_option(struct arguments *arguments, const char *const *word)
     const char *equals = strchr(*word, '=');
     const struct cli_option *option =
         find_option(arguments->command, text_copy_n(*word, strcspn(*word, "=")));
-    const char *value = equals ? equals + 1 : option->value ? word[1] : "";
+    const char *next = option->value ? word[1] : "";
+    const char *value = equals ? equals + 1 : next;
     if (option->value &&
         (!value || !*value ||
          (!equals && text_starts(value, "--") && !text_equal(option->value, "FLAGS"))))

@@ -26,7 +26,7 @@ static int write_starter(struct reader *reader)
 
 static void add(struct table *table, const char *key, const char *value, const char *origin)
 {
-    table_add(table, VALUES(as_text(key), as_text(value), as_text(origin ? origin : "default")));
+    table_add(table, VALUES(as_text(key), as_text(value), as_text(text_or(origin, "default"))));
 }
 
 static void add_list(struct table *table, const char *key, const struct list_setting *setting)
@@ -44,11 +44,12 @@ static const char *describe_budget(const struct budget *budget)
         strings_add(&parts, text_format("kernel %s", budget->kernel));
     for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
         double limit = budget->limits[kind];
-        if (limit >= 0)
-            strings_add(&parts, text_format("%s %s", config_budget_key(kind),
-                                            kind == BUDGET_TIME        ? quantity_seconds(limit)
-                                            : kind == BUDGET_REGISTERS ? text_format("%.0f", limit)
-                                                                       : quantity_bytes(limit)));
+        if (limit < 0)
+            continue;
+        const char *shown = kind == BUDGET_TIME ? quantity_seconds(limit) : quantity_bytes(limit);
+        if (kind == BUDGET_REGISTERS)
+            shown = text_format("%.0f", limit);
+        strings_add(&parts, text_format("%s %s", config_budget_key(kind), shown));
     }
     return strings_join(&parts, ", ");
 }
@@ -77,16 +78,13 @@ static struct table *settings_of(const struct config *config)
                     share_if_set("size", worse->size_share)),
         worse->origin);
     const char *memory = text_from_env(ENV_MEMORY);
-    add(table, "memory",
-        memory                 ? memory
-        : config->memory.value ? config->memory.value
-                               : "off",
+    add(table, "memory", text_or(memory, text_or(config->memory.value, "off")),
         memory ? ENV_MEMORY : config->memory.origin);
     FOR_EACH (budget, &config->budgets)
         add(table, "budgets", describe_budget(budget), budget->origin);
     FOR_EACH (rule, &config->ignore)
         add(table, "ignore",
-            text_format("%s%s%s", rule->id ? rule->id : "every finding", rule->path ? " in " : "",
+            text_format("%s%s%s", text_or(rule->id, "every finding"), rule->path ? " in " : "",
                         rule->path ? path_shown(rule->path) : ""),
             rule->origin);
     return table;

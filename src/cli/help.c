@@ -38,8 +38,7 @@ static void print_option(const struct cli_option *option)
 void cli_print_help(const struct cli_command *command)
 {
     printf("nvcc-trace %s%s%s%s\n\n%s\n\n", command->name, command->options ? " [OPTION...]" : "",
-           command->operands ? " " : "", command->operands ? command->operands : "",
-           command->summary);
+           command->operands ? " " : "", text_or(command->operands, ""), command->summary);
     for (const struct cli_option *option = command->options; option && option->name; option++)
         print_option(option);
     printf("%sExample: %s\n", command->options ? "\n" : "", command->example);

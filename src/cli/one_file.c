@@ -13,11 +13,10 @@ _Noreturn void one_file_fail(struct reader *reader, const char *file)
 {
     struct strings names = scope_known_names(reader->history);
     const char *hint = strings_contain(&names, file) ? "" : suggest_hint(path_base(file), &names);
+    const char *next = names.count ? "; 'nvcc-trace report' lists the files"
+                                   : "; record a build with 'nvcc-trace make'";
     cli_fail("no compile of '%s' is recorded in %s%s", file,
-             reader->build ? reader->scope->description : reader->path,
-             *hint         ? hint
-             : names.count ? "; 'nvcc-trace report' lists the files"
-                           : "; record a build with 'nvcc-trace make'");
+             reader->build ? reader->scope->description : reader->path, *hint ? hint : next);
 }
 
 bool one_file_find(struct reader *reader, const struct arguments *arguments)

@@ -30,7 +30,7 @@ static void remove_and_die(int number)
 
 _Noreturn static void fail_to_write(const struct output *output)
 {
-    cli_fail("cannot write %s: %s", output->path ? output->path : "the output", strerror(errno));
+    cli_fail("cannot write %s: %s", text_or(output->path, "the output"), strerror(errno));
 }
 
 /* Its name does not end as the file's does, so that no collector reads it half written. */

@@ -49,7 +49,7 @@ const struct recorded_build *sides_find(struct reader *reader, const char *name)
         return last;
     return name && is_database(reader, name)
                ? find_in(open_operand(reader, name), "last", NULL)
-               : find_in(own_history(reader), name ? name : "last", NULL);
+               : find_in(own_history(reader), text_or(name, "last"), NULL);
 }
 
 bool sides_is_known(const struct reader *reader, const char *name)

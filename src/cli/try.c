@@ -21,9 +21,8 @@ static void add_toolkit(struct variant_list *variants, const char *given)
 static const char *toolkit_of(const struct measurement *unit)
 {
     const struct component *runtime = settings_component(unit->settings, TOOL_CUDART);
-    return unit->settings->toolkit_version ? unit->settings->toolkit_version
-           : runtime && runtime->version   ? runtime->version
-                                           : "unknown";
+    return text_or(unit->settings->toolkit_version,
+                   text_or(runtime ? runtime->version : NULL, "unknown"));
 }
 
 static void add_toolkits(struct variant_list *variants, const struct arguments *arguments,

@@ -19,8 +19,8 @@ enum { NAMED_FLAGS = 12, LOAD_SAMPLES = 64 };
 static void add(struct table *table, const char *what, const char *before, const char *after)
 {
     if (text_order(before, after))
-        table_add(table, VALUES(as_text(what), as_text(before ? before : "none"),
-                                as_text(after ? after : "none")));
+        table_add(table, VALUES(as_text(what), as_text(text_or(before, "none")),
+                                as_text(text_or(after, "none"))));
 }
 
 static void note(struct strings *seen, const char *text)

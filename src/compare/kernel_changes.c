@@ -50,9 +50,11 @@ static void add_match(struct matching *matching, struct built_kernel *before,
     if (before->kernel->code_hash == after->kernel->code_hash) {
         changes->identical++;
     } else {
-        const char *cause = last && last->after.unit == after->unit ? last->cause
-                            : pair && pair->old.made                ? causes_summary(pair)
-                                                                    : NULL;
+        const char *cause = NULL;
+        if (last && last->after.unit == after->unit)
+            cause = last->cause;
+        else if (pair && pair->old.made)
+            cause = causes_summary(pair);
         *LIST_ADD(changes) = (struct kernel_change){*before, *after, cause,
                                                     new_spill_bytes(before->kernel, after->kernel)};
     }
@@ -73,9 +75,11 @@ enum match_rule {
 static uint64_t key_for(const struct matching *matching, const struct built_kernel *built, int side,
                         enum match_rule rule)
 {
-    uint64_t place = rule == BY_NAME_AND_CODE ? (uint64_t)built->kernel->code_hash
-                     : rule == BY_NAME        ? 0
-                                              : (uintptr_t)pair_with(matching, built, side);
+    uint64_t place = 0;
+    if (rule == BY_NAME_AND_CODE)
+        place = (uint64_t)built->kernel->code_hash;
+    else if (rule != BY_NAME)
+        place = (uintptr_t)pair_with(matching, built, side);
     uint64_t key = hash_text(place, rule == BY_SYMBOL_IN_FILE ? built->kernel->name : built->name);
     return rule == BY_NAME_FOR_ANY_ARCH ? key : hash_text(key, built->kernel->arch);
 }
@@ -237,7 +241,7 @@ const char *kernel_changes_describe(const struct kernel_changes *changes)
     const char *kernels = describe_kernels(changes);
     if (!changes->functions.count)
         return kernels;
-    return text_format("%s%sThe machine code of %s changed: %s.", kernels ? kernels : "",
+    return text_format("%s%sThe machine code of %s changed: %s.", text_or(kernels, ""),
                        kernels ? " " : "",
                        quantity_of((long long)changes->functions.count, "device function"),
                        strings_sample(&changes->functions, NAMED_KERNELS));

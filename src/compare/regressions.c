@@ -93,7 +93,7 @@ static void add_larger(struct inquiry *inquiry, const struct verdict *verdict,
                 (struct subject){made->source, made->output, path_shown(made->output)},
                 text_format("%s, from %s%s%s", quantity_bytes((double)made->output_bytes),
                             quantity_bytes((double)pair->old.made->output_bytes), why ? ": " : "",
-                            why ? why : ""));
+                            text_or(why, "")));
 }
 
 static void add_for_file(struct inquiry *inquiry, const struct verdict *verdict,

@@ -12,7 +12,10 @@ const char *run_time_text(const struct run_time *time)
     double ms = samples_range(&time->seconds).middle * 1e3;
     if (!time->passed)
         return "FAILED";
-    return ms < 0 ? NULL : text_format("%.*fms", ms < 1 ? 3 : ms < 100 ? 2 : 0, ms);
+    if (ms < 0)
+        return NULL;
+    int decimals = ms < 100 ? 2 : 0;
+    return text_format("%.*fms", ms < 1 ? 3 : decimals, ms);
 }
 
 struct change change_between(const struct samples *before, const struct samples *after,
@@ -55,6 +58,13 @@ static struct value milliseconds(const struct run_time *time)
 }
 
 /* A program that crashed has one nameless measurement, so a failure needs no counterpart. */
+const char *change_word(struct change change)
+{
+    if (!change.direction)
+        return "within noise";
+    return change.direction > 0 ? "slower" : "faster";
+}
+
 static void add_run(struct run_comparison *runs, const struct run_time *before,
                     const struct run_time *after)
 {
@@ -67,11 +77,9 @@ static void add_run(struct run_comparison *runs, const struct run_time *before,
     runs->failed += !after->passed;
     runs->slower += change.direction > 0;
     runs->faster += change.direction < 0;
-    const char *verdict = !after->passed         ? "failed"
-                          : !compares            ? "failed before"
-                          : change.direction > 0 ? "slower"
-                          : change.direction     ? "faster"
-                                                 : "within noise";
+    const char *verdict = after->passed ? "failed before" : "failed";
+    if (compares)
+        verdict = change_word(change);
     table_add(runs->rows, VALUES(as_text(after->workload), as_text(after->name),
                                  milliseconds(before), milliseconds(after), as_real(change.ratio),
                                  as_text(verdict), as_text(before ? run_time_text(before) : NULL),

@@ -18,6 +18,8 @@ struct change {
 struct change change_between(const struct samples *before, const struct samples *after,
                              double least_share);
 
+const char *change_word(struct change change);
+
 struct run_comparison {
     const char *sentence; /* NULL unless both builds were run */
     const char *remark;   /* may be NULL */

@@ -59,7 +59,7 @@ static const char *describe_step(const struct trend *trend, size_t at)
         "Stepped %s by %s at %s%s%s%s.", point->step_change_s > 0 ? "up" : "down",
         quantity_seconds(fabs(point->step_change_s)),
         place_of(point->build, at ? point[-1].build : NULL), point->changes ? ": " : "",
-        point->changes ? point->changes : "",
+        text_or(point->changes, ""),
         point->moved_file
             ? text_format("; most in %s (%s%s)", point->moved_file,
                           quantity_change(point->moved_change_s),

@@ -430,5 +430,5 @@ const char *verdict_baseline(const struct verdict *verdict)
 {
     const struct comparison *comparison = verdict->comparison;
     return text_format("%s%s%s", comparison->before->description, comparison->reason ? ", " : "",
-                       comparison->reason ? comparison->reason : "");
+                       text_or(comparison->reason, ""));
 }

@@ -356,8 +356,7 @@ const char *config_read(struct config *config, const char *path, const struct st
     /* A file that lies outside the project speaks of the project all the same. */
     const char *root = path_find_upward(path_cwd(), ".git");
     reader.base = text_equal(path_base(path), CONFIG_FILE) ? path_folder(reader.path)
-                  : root                                   ? root
-                                                           : path_cwd();
+                                                           : text_or(root, path_cwd());
     const struct node *tree = tree_read(path_shown(reader.path), &reader.error);
     if (tree)
         read_map(&reader, tree,
@@ -370,7 +369,8 @@ const char *config_read(struct config *config, const char *path, const struct st
 static const char *own_file(void)
 {
     const char *folder = text_from_env("XDG_CONFIG_HOME"), *home = text_from_env("HOME");
-    folder = text_starts(folder, "/") ? folder : home ? path_join(home, ".config") : NULL;
+    if (!text_starts(folder, "/"))
+        folder = home ? path_join(home, ".config") : NULL;
     return folder ? path_join(folder, "nvcc-trace/config.yaml") : NULL;
 }
 

@@ -117,7 +117,7 @@ static const char *syntax_error(const yaml_parser_t *parser, struct bytes text, 
         hint = "; the file holds no-break spaces, as from a web page";
     else if (memmem(text.data, text.size, "\n\t", 2))
         hint = "; YAML is indented with spaces, not tabs";
-    return text_format("%s%s", parser->problem ? parser->problem : "it is not YAML", hint);
+    return text_format("%s%s", text_or(parser->problem, "it is not YAML"), hint);
 }
 
 static const char *parse(struct bytes text, struct node *documents, size_t *line)

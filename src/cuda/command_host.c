@@ -117,7 +117,7 @@ struct command command_parse_linker(const struct strings *arguments)
     const char *output = words_value(&words, "-o --output");
     if (!output && !words_have(&words, "-l* -r"))
         return (struct command){.kind = KIND_QUERY};
-    return (struct command){.kind = KIND_LINK, .output = output ? output : "a.out"};
+    return (struct command){.kind = KIND_LINK, .output = text_or(output, "a.out")};
 }
 
 struct command command_parse_archiver(const struct strings *arguments)

@@ -42,7 +42,7 @@ void find_nvcc_mark_entered(const char *path)
     if (real && program_role(real) == PROGRAM_NVCC &&
         text_starts(file_read(real, SELFMAG).data, ELFMAG))
         return;
-    setenv(ENV_ENTERED, text_format("%s\n%s", entered ? entered : "", path_canonical(path)), 1);
+    setenv(ENV_ENTERED, text_format("%s\n%s", text_or(entered, ""), path_canonical(path)), 1);
 }
 
 static const char *first_on_path(const char *name)

@@ -38,7 +38,7 @@ static void read_device_step(struct effective_flags *flags, const struct strings
         flags->maxrregcount = (int)MIN(cap, INT_MAX);
     const char *level = words_value(arguments, "--Ofast-compile -Ofc");
     if (level || !flags->fast_compile)
-        flags->fast_compile = level ? level : "0";
+        flags->fast_compile = text_or(level, "0");
 }
 
 static void read_cicc(struct effective_flags *flags, const struct strings *arguments)

@@ -17,7 +17,7 @@ enum { HEADER_LIMIT = 256 * 1024, LONGEST_DECLARATION = 512, MOST_QUESTIONS = 32
 static const char *ask(const char *const *argv, int *status)
 {
     const char *path = text_from_env("PATH");
-    return process_read(argv, (const char *[]){text_format("PATH=%s", path ? path : ""), NULL},
+    return process_read(argv, (const char *[]){text_format("PATH=%s", text_or(path, "")), NULL},
                         status);
 }
 

@@ -70,7 +70,7 @@ static void lead(struct document *document, const struct blame *blame, double co
     const char *kind = worst == function ? "function" : worst == loop ? "loop" : "line";
     document_lead(document, "%s makes %s of the PTX: about %s%s%s", describe(worst, kind),
                   quantity_percent(share), quantity_seconds(share * code_s),
-                  worst->chain ? ". It is reached through " : "", worst->chain ? worst->chain : "");
+                  worst->chain ? ". It is reached through " : "", text_or(worst->chain, ""));
     document_add_object(
         document, "cause",
         table_of(VALUES(named("kind", as_text(kind)), named("name", as_text(worst->name)),

@@ -82,7 +82,8 @@ struct strings overlay_options(const char *mirror, const char *cwd, const struct
         while (i < COUNT_OF(options) && !text_starts(*word, options[i]))
             i++;
         const char *value = i < COUNT_OF(options) ? text_after(*word, options[i]) : NULL;
-        value = !value ? NULL : *value ? value + (*value == '=') : word[1];
+        if (value)
+            value = *value ? value + (*value == '=') : word[1];
         const char *copy = value ? mirrored(mirror, cwd, value) : NULL;
         if (copy)
             strings_add_all(&mapped, (const char *[]){options[i], copy, NULL});

@@ -40,7 +40,7 @@ static struct strings own_dependencies(const char *rule, const char *folder,
 {
     struct strings files = {0};
     struct strings words =
-        words_split(text_replace(rule ? rule : "", "\\\n", " "), WORDS_BLANKS, "");
+        words_split(text_replace(text_or(rule, ""), "\\\n", " "), WORDS_BLANKS, "");
     FOR_EACH (word, &words) {
         const char *path = reached_from(folder, *word);
         if (file_size(path) >= 0 && !includes_is_system(path_real(path), cuda_headers))
@@ -215,13 +215,13 @@ static bool write_notes(const struct pack *pack)
     struct document notes = {0};
     document_lead(&notes, "Reproducer for %s", path_base(unit->source));
     document_say(&notes, "Run ./build.sh, or NVCC=/path/to/nvcc ./build.sh for another toolkit.");
-    document_say(
-        &notes, "Recorded with nvcc %s and %s: %s %s, with %s of CPU time and %s of memory.",
-        unit->settings->toolkit_version ? unit->settings->toolkit_version : "of unknown version",
-        unit->settings->host_compiler ? unit->settings->host_compiler : "an unknown host compiler",
-        unit->outcome == UNIT_FAILED ? "it failed after" : "it took",
-        quantity_seconds(unit->usage.wall_s), quantity_seconds(unit->usage.cpu_s),
-        quantity_bytes((double)unit->usage.peak_rss_bytes));
+    document_say(&notes,
+                 "Recorded with nvcc %s and %s: %s %s, with %s of CPU time and %s of memory.",
+                 text_or(unit->settings->toolkit_version, "of unknown version"),
+                 text_or(unit->settings->host_compiler, "an unknown host compiler"),
+                 unit->outcome == UNIT_FAILED ? "it failed after" : "it took",
+                 quantity_seconds(unit->usage.wall_s), quantity_seconds(unit->usage.cpu_s),
+                 quantity_bytes((double)unit->usage.peak_rss_bytes));
     if (pack->hidden.count)
         document_say(&notes, "These stand in for values that may be secret: %s.",
                      strings_join(&pack->hidden, " "));

@@ -188,7 +188,7 @@ static bool collect(struct started_job *task, struct job_result *result)
         return false;
     double wall_s = clock_monotonic() - task->start;
     const char *output = file_read(task->log, OUTPUT_LIMIT).data;
-    *result = (struct job_result){process_exit_code(status), wall_s, output ? output : ""};
+    *result = (struct job_result){process_exit_code(status), wall_s, text_or(output, "")};
     unlink(task->log);
     task->child = 0;
     return true;

@@ -86,8 +86,7 @@ static void add_row(struct table *table, const char *name, const struct variant_
 static bool takes_runtime_of(const struct variant_runs *tally, const char *nvcc)
 {
     const struct component *runtime = settings_component(tally->last.settings, TOOL_CUDART);
-    return runtime &&
-           text_starts(toolkit_ask_version(nvcc), runtime->version ? runtime->version : "?");
+    return runtime && text_starts(toolkit_ask_version(nvcc), text_or(runtime->version, "?"));
 }
 
 static void remark_on_variants(struct document *document, const struct replay *replay,

@@ -97,14 +97,14 @@ void records_write_jsonl(struct db *db, const struct records_request *request, F
     for (size_t i = 0; i < COUNT_OF(parts_of_call); i++)
         stream.part_queries[i] =
             text_format("SELECT * FROM %s WHERE call_id = :id", parts_of_call[i]);
-    db_each(db, query_of(request->table ? request->table : "calls", request->build_id),
+    db_each(db, query_of(text_or(request->table, "calls"), request->build_id),
             VALUES(named("build_id", as_text(request->build_id))),
             request->table ? write_json_line : write_whole_call, &stream);
 }
 
 void records_write_csv(struct db *db, const struct records_request *request, FILE *out)
 {
-    const char *table = request->table ? request->table : "calls";
+    const char *table = text_or(request->table, "calls");
     render_csv(
         &(struct document){
             .main_table = db_query(db, text_format("SELECT * FROM %s LIMIT 0", table), NO_VALUES)},

@@ -289,7 +289,7 @@ void find_failed_build(struct inquiry *inquiry)
         add_failed_build(inquiry, &failures, finding_subject(*unit),
                          text_format("%s%s%s", outcome_of_failure(*unit),
                                      differences ? "; since it last built: " : "",
-                                     differences ? differences : ""));
+                                     text_or(differences, "")));
     }
     if (failures.count || !build || !build_is_unfinished(build))
         return;

@@ -114,7 +114,7 @@ void finding_explain(struct inquiry *inquiry, struct finding about, const char *
     if (known && (known->about.is_proven || !about.is_proven))
         return;
     struct explanation *explanation = ARENA_NEW(struct explanation);
-    *explanation = (struct explanation){about, name ? name : "a file", text};
+    *explanation = (struct explanation){about, text_or(name, "a file"), text};
     hash_map_put(&inquiry->explanations, hash_number(0, unit->call_id), explanation);
 }
 

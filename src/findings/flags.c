@@ -137,8 +137,7 @@ static void find_ptxas_unoptimized(struct inquiry *inquiry, struct subject subje
             .cost = text_differs(flags->fast_compile, "0") ? FAST_COMPILE_COST : PTXAS_COST,
             .fix = text_format("%s and rebuild", removal(flag))},
         subject,
-        finding_blame(flag,
-                      text_format("ptxas ran at -O%s", flags->ptxas_opt ? flags->ptxas_opt : "3")));
+        finding_blame(flag, text_format("ptxas ran at -O%s", text_or(flags->ptxas_opt, "3"))));
 }
 
 /* An options file is named on the command line, so it hides nothing. */

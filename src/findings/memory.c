@@ -42,7 +42,7 @@ static void find_out_of_memory(struct inquiry *inquiry, struct subject subject,
                         subject,
                         text_format("%s%s%s got SIGKILL at a peak of %s, on a machine with %s; %s",
                                     phase_name(step->phase), step->arch ? " for " : "",
-                                    step->arch ? step->arch : "",
+                                    text_or(step->arch, ""),
                                     quantity_bytes((double)step->usage.peak_rss_bytes),
                                     quantity_bytes((double)unit->build->memory_bytes),
                                     neighbours(unit, step)));

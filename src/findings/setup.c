@@ -9,7 +9,7 @@ static struct finding about_stale(const char *used, const char *shell, const cha
 {
     return (struct finding){
         .id = FINDING_STALE_TOOLKIT,
-        .cause = text_format("%s %s", used, cache ? cache : ""),
+        .cause = text_format("%s %s", used, text_or(cache, "")),
         .severity = is_unmeant ? SEVERITY_WARNING : SEVERITY_NOTE,
         .message =
             text_format("the build uses CUDA %s, while the shell gives CUDA %s", used, shell),

@@ -75,9 +75,9 @@ static void report_host(struct document *document, const struct survey *survey)
     if (survey->host.version)
         document_say(document, "Host compiler: %s, %s%s%s%s%s.", survey->host.version,
                      survey->host.path, survey->libc.libc ? ", with " : "",
-                     survey->libc.libc ? survey->libc.libc : "",
+                     text_or(survey->libc.libc, ""),
                      survey->host.newest ? "; this toolkit takes up to " : "",
-                     survey->host.newest ? survey->host.newest : "");
+                     text_or(survey->host.newest, ""));
     else if (survey->nvcc)
         document_say(document,
                      "Host compiler: nvcc finds no gcc, so every build must give -ccbin.");
@@ -100,7 +100,7 @@ static void lead(struct document *document, const struct survey *survey,
     else
         document_lead(document, "%s CUDA %s: %s (%s)%s%s",
                       others.count ? "The shell gives" : "Builds use",
-                      version ? version : "of unknown version", survey->nvcc, survey->reason,
+                      text_or(version, "of unknown version"), survey->nvcc, survey->reason,
                       others.count ? ", but " : "", strings_join(&others, ", "));
 }
 
@@ -129,12 +129,10 @@ void survey_report(struct document *document, const struct survey *survey,
     struct table *toolkits = table_new("state version root nvcc found_by");
     FOR_EACH (install, &survey->installs) {
         bool in_use = survey->nvcc && install == survey->installs.items;
-        table_add(toolkits,
-                  VALUES(as_text(in_use               ? "in use"
-                                 : install->path_rank ? "hidden"
-                                                      : "installed"),
-                         as_text(install->version), as_text(install->root), as_text(install->nvcc),
-                         as_text(strings_join(&install->found_by, ", "))));
+        const char *unused = install->path_rank ? "hidden" : "installed";
+        table_add(toolkits, VALUES(as_text(in_use ? "in use" : unused), as_text(install->version),
+                                   as_text(install->root), as_text(install->nvcc),
+                                   as_text(strings_join(&install->found_by, ", "))));
     }
     lead(document, survey, recorded);
     document_add_table(document, "toolkits", toolkits,

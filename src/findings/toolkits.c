@@ -108,7 +108,7 @@ static void find_runtime_mismatch(struct inquiry *inquiry, const struct binary *
             .cost = "undefined symbols, or structures whose layout differs between the code and "
                     "its runtime",
             .fix = text_format("link with the libcudart of CUDA %s%s%s", toolkit_release(expected),
-                               origin ? ": remove " : "", origin ? origin : ""),
+                               origin ? ": remove " : "", text_or(origin, "")),
             .explains = binary->link},
         finding_subject(binary->link),
         text_format("built with CUDA %s, but linked with %s of CUDA %s%s", expected, runtime->path,

@@ -110,7 +110,7 @@ static struct finding about_libc(const struct inquiry *inquiry, const char *vers
         .id = FINDING_LIBC_UNSUPPORTED,
         .cause = toolkit_name(version),
         .message = text_format("the headers of %s clash with those of %s", toolkit_name(version),
-                               libc ? libc : "the C library"),
+                               text_or(libc, "the C library")),
         .cost = "every CUDA file fails with \"exception specification is incompatible\"",
         .fix = text_format("use a newer toolkit, or build against an older C library, in a "
                            "container or with a sysroot%s",

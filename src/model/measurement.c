@@ -282,7 +282,7 @@ bool measurement_is_lone_code(const struct measurement *unit)
 
 const char *measurement_path(const struct measurement *unit)
 {
-    return unit->source ? unit->source : unit->output ? unit->output : "/dev/null";
+    return text_or(unit->source, text_or(unit->output, "/dev/null"));
 }
 
 const char *measurement_name(const struct measurement *unit)

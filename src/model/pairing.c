@@ -29,7 +29,7 @@ static uint64_t by_target(const struct measurement *unit, const char *moved)
 /* With several outputs of one source, the ends of their paths tell which is which. */
 static uint64_t with_output_ending(const struct measurement *unit, int parts)
 {
-    const char *output = unit->output ? unit->output : "", *ending = output + strlen(output);
+    const char *output = text_or(unit->output, ""), *ending = output + strlen(output);
     while (ending > output && (*--ending != '/' || --parts))
         continue;
     return hash_text(pairing_source_key(unit), ending);

@@ -117,7 +117,7 @@ void cache_judge(struct record *record, const struct invocation *call,
                  const struct process_list *processes, struct cache_counts before)
 {
     const struct process *process = find_cache(processes, call->cache);
-    const char *cache = call->cache ? call->cache : process ? process->executable : NULL;
+    const char *cache = text_or(call->cache, process ? process->executable : NULL);
     bool is_sccache = text_equal(program_name(cache), "sccache");
     if (is_sccache)
         take_usage_of_server(record);

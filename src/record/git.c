@@ -47,9 +47,9 @@ const char *ci_repository(const char *root)
                *gitlab = first_set("CI_MERGE_REQUEST_PROJECT_PATH CI_PROJECT_PATH");
     const char *server = first_set(github ? "GITHUB_SERVER_URL" : "CI_SERVER_URL CI_SERVER_HOST");
     if (github)
-        return text_format("%s/%s", server ? server : "github.com", github);
+        return text_format("%s/%s", text_or(server, "github.com"), github);
     if (gitlab)
-        return text_format("%s/%s", server ? server : "gitlab.com", gitlab);
+        return text_format("%s/%s", text_or(server, "gitlab.com"), gitlab);
     return first_set("BUILDKITE_REPO GIT_URL");
 }
 
@@ -240,7 +240,7 @@ static struct strings ask_base(struct build *build)
     if (!given)
         given = text_after(line_at(ASK(build->root, "symbolic-ref", "refs/remotes/origin/HEAD")),
                            "refs/remotes/origin/");
-    struct strings names = strings_split(given ? given : "main master", " "), references = {0};
+    struct strings names = strings_split(text_or(given, "main master"), " "), references = {0};
     FOR_EACH (name, &names) {
         const char *remote = text_format("refs/remotes/origin/%s", *name);
         const char *local = text_format("refs/heads/%s", *name);

@@ -82,7 +82,7 @@ static double memory_left_in(const char *folder)
     if (limit <= 0)
         return UNLIMITED;
     const char *lines = file_read_text(path_join(folder, "memory.stat"));
-    const char *use = text_format("\n%s", lines ? lines : "");
+    const char *use = text_format("\n%s", text_or(lines, ""));
     const char *const *names = kept[!text_contains(use, kept[0][0])];
     double used =
         MAX(0, text_number_after(use, names[0])) + MAX(0, text_number_after(use, names[1]));

@@ -85,7 +85,7 @@ void render_github(const struct document *document, FILE *out)
 /* In SARIF, braces mark placeholders and brackets links. */
 static const char *sarif_text(const char *text)
 {
-    text = text_replace(text_replace(text ? text : "", "{", "{{"), "}", "}}");
+    text = text_replace(text_replace(text_or(text, ""), "{", "{{"), "}", "}}");
     return text_format("{\"text\": %s}",
                        json_string(text_replace(text_replace(text, "[", "\\["), "]", "\\]")));
 }

@@ -20,7 +20,7 @@ static const char *csv_text(const char *text, bool for_terminal)
 static const char *csv_value(struct value value, bool for_terminal)
 {
     const char *number = cells_exact_number(value);
-    return number ? number : csv_text(value.text ? value.text : "", for_terminal);
+    return number ? number : csv_text(text_or(value.text, ""), for_terminal);
 }
 
 void render_csv_rows(const struct table *table, FILE *out)

@@ -12,8 +12,10 @@ static const char *escaped(const char *text)
     for (const char *c = text; *c; c++) {
         bool inside_word =
             c > text && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1]);
-        if (*c == '<' || *c == '>' || *c == '&')
-            buffer_add(&safe, *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;");
+        if (*c == '&')
+            buffer_add(&safe, "&amp;");
+        else if (*c == '<' || *c == '>')
+            buffer_add(&safe, *c == '<' ? "&lt;" : "&gt;");
         else if (strchr("\\`*[]|~#$@", *c) || (*c == '_' && !inside_word))
             buffer_format(&safe, "\\%c", *c);
         else

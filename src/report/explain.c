@@ -167,8 +167,7 @@ static void explain_host(struct document *document, const struct measurement *un
     if (other_s > SMALL_SHARE * host_s)
         strings_add(&parts, text_format("%s for other host code", quantity_seconds(other_s)));
     document_say(document, "The host compiler takes %s at -O%s: %s.", quantity_seconds(host_s),
-                 unit->settings->effective.host_opt ? unit->settings->effective.host_opt : "0",
-                 strings_join(&parts, ", "));
+                 text_or(unit->settings->effective.host_opt, "0"), strings_join(&parts, ", "));
 }
 
 void explain_compile(struct document *document, const struct measurement *unit, int64_t limit)

@@ -69,7 +69,7 @@ void unfinished_explain(struct document *document, const struct measurement *uni
     if (stopped)
         document_say(document, "%s%s%s had run for %s when it was stopped.",
                      phase_name(stopped->phase), stopped->arch ? " for " : "",
-                     stopped->arch ? stopped->arch : "", quantity_seconds(stopped->usage.wall_s));
+                     text_or(stopped->arch, ""), quantity_seconds(stopped->usage.wall_s));
     if (largest.name)
         document_say(document, "Its largest kernel or function is %s, with %s of PTX, %s of all.",
                      largest.name, quantity_bytes((double)largest.bytes),

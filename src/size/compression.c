@@ -41,9 +41,8 @@ static bool is_measured(const struct compression *compression, const struct fatb
 void compression_start(struct compression *compression, int64_t file_bytes)
 {
     enum { QUICK_BYTES = 1 << 20, SMALL_FILES = 4 << 20 };
-    compression->exact_bytes = compression->effort == EFFORT_EXACT ? UINT64_MAX
-                               : file_bytes <= SMALL_FILES         ? QUICK_BYTES
-                                                                   : 0;
+    uint64_t quick_bytes = file_bytes <= SMALL_FILES ? QUICK_BYTES : 0;
+    compression->exact_bytes = compression->effort == EFFORT_EXACT ? UINT64_MAX : quick_bytes;
 }
 
 bool compression_wants_whole(struct compression *compression, const struct fatbin_entry *entry)

@@ -236,10 +236,10 @@ const char *gpus_with(const struct gpu_list *gpus, enum support support)
         const char *from = gpus->items[first].name, *to = gpus->items[end - 1].name;
         if (end == gpus->count)
             strings_add(&runs, end - first == 1 ? "newer GPUs" : text_format("%s and newer", from));
+        else if (end - first == 1)
+            strings_add(&runs, from);
         else
-            strings_add(&runs, end - first == 1   ? from
-                               : end - first == 2 ? text_format("%s, %s", from, to)
-                                                  : text_format("%s to %s", from, to));
+            strings_add(&runs, text_format("%s%s%s", from, end - first == 2 ? ", " : " to ", to));
     }
     return runs.count ? strings_join(&runs, ", ") : NULL;
 }

@@ -11,7 +11,7 @@ static const char *find_damage(struct db *db, int format)
 {
     const char *verdict = db_value(db, "PRAGMA integrity_check(1)", NO_VALUES).text;
     if (!text_equal(verdict, "ok"))
-        return text_replace(verdict ? verdict : "", "*** in database main ***\n", "");
+        return text_replace(text_or(verdict, ""), "*** in database main ***\n", "");
     if (!(format == SCHEMA_FORMAT ? schema_is_whole(db) : upgrade_is_possible(db, format)))
         return "its tables were altered";
     return db_value(db, sql_missing_parts, NO_VALUES).text;

@@ -14,7 +14,7 @@ const char *store_state_folder(void)
         return path_join(state, "nvcc-trace");
     const struct passwd *user = home ? NULL : getpwuid(geteuid());
     home = user ? user->pw_dir : home;
-    return path_join(home ? home : "/", ".local/state/nvcc-trace");
+    return path_join(text_or(home, "/"), ".local/state/nvcc-trace");
 }
 
 const char *store_usual_path(void)

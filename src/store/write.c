@@ -119,7 +119,7 @@ void store_write(struct db *db, const struct record *record)
         if (part->identity)
             db_repeat(db, sql_insert_version,
                       VALUES(named("identity", as_hash(part->identity)),
-                             named("version", as_text(part->version ? part->version : ""))));
+                             named("version", as_text(text_or(part->version, "")))));
     FOR_EACH (problem, &record->problems)
         store_write_problem(db, id, record->build.id, *problem);
     db_run(db, "COMMIT");

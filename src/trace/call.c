@@ -55,7 +55,7 @@ static bool is_compiler(const struct invocation *call)
 static const char *name_of(const struct record *record)
 {
     const struct unit *first = record->units.count ? record->units.items : NULL;
-    const char *path = first && first->source ? first->source : first ? first->output : NULL;
+    const char *path = first ? text_or(first->source, first->output) : NULL;
     return path ? path_base(path) : "call";
 }
 

@@ -82,9 +82,9 @@ static const char *choose_compiler(const struct command *nvcc, const struct comm
     const char *plus = strstr(path_base(chosen), "++");
     if (!plus || plus == chosen || text_equal(name, "g++"))
         return chosen;
-    const char *letters = text_contains(path_base(chosen), "clang") ? ""
-                          : plus[-1] == 'g'                         ? "cc"
-                                                                    : "c";
+    const char *letters = plus[-1] == 'g' ? "cc" : "c";
+    if (text_contains(path_base(chosen), "clang"))
+        letters = "";
     const char *sibling = text_format("%.*s%s%s", (int)(plus - chosen), chosen, letters, plus + 2);
     return process_find(sibling) ? sibling : chosen;
 }
@@ -170,7 +170,6 @@ static void behind_cache_answer(const struct invocation *call)
             "serve another toolkit's objects. Give ccache the real nvcc, and put nvcc-trace in "
             "front: 'nvcc-trace ccache nvcc' or 'nvcc-trace make'");
 }
-
 
 static void note_cache(struct invocation *call, const char *program)
 {

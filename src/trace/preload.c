@@ -77,7 +77,7 @@ const char *preload_setting(const char *folder, struct problem_list *problems)
     const char *trouble = preload_trouble();
     const char *path = trouble ? NULL : plain_path(find_probe(), folder);
     if (!path) {
-        trouble = trouble ? trouble : "the probe's path and TMPDIR both hold a space or a colon";
+        trouble = text_or(trouble, "the probe's path and TMPDIR both hold a space or a colon");
         *LIST_ADD(problems) =
             (struct problem){"probe", text_format("steps were not seen: %s", trouble)};
         return NULL;

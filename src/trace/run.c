@@ -44,7 +44,7 @@ static struct unseen_watch unseen_watch(void)
 {
     struct unseen_watch watch;
     const char *run = proc_name(proc_read(getpid()));
-    setenv(ENV_RUN_PROCESS, run ? run : "", true);
+    setenv(ENV_RUN_PROCESS, text_or(run, ""), true);
     for (enum unseen_kind kind = 0; kind < UNSEEN_KINDS; kind++)
         watch.sockets[kind] = run ? notes_open_receiver(run, kind) : -1;
     return watch;
@@ -124,7 +124,7 @@ static const char *preload_for_build(const char *database, struct scratch *scrat
 static const char *asan_setting(void)
 {
     const char *asan = text_from_env("ASAN_OPTIONS");
-    return text_format("ASAN_OPTIONS=%s%sverify_asan_link_order=0", asan ? asan : "",
+    return text_format("ASAN_OPTIONS=%s%sverify_asan_link_order=0", text_or(asan, ""),
                        asan ? ":" : "");
 }
 

@@ -30,7 +30,7 @@ struct kernel_run {
 static const char *library_path(const struct toolchain *toolchain)
 {
     const char *given = toolkit_ask_setting(toolchain->nvcc, "LIBRARIES");
-    struct strings words = words_split(given ? given : "", WORDS_BLANKS, "\""),
+    struct strings words = words_split(text_or(given, ""), WORDS_BLANKS, "\""),
                    folders = words_values(&words, "-L"), path = {0};
     strings_add_all(&path, (const char *[]){text_from_env("LD_LIBRARY_PATH"), NULL});
     FOR_EACH (folder, &folders)
@@ -82,7 +82,7 @@ static void record(const struct kernel_run *run)
             run->setup->db,
             &(struct timing){.build_id = run->setup->build_id,
                              .workload = run->workload->name,
-                             .name = name ? name : "",
+                             .name = text_or(name, ""),
                              .round = (int)run->round + 1,
                              .started_at = run->started_at,
                              .passed = !run->fate->run_error,

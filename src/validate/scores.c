@@ -1,5 +1,6 @@
 #include "validate/scores.h"
 
+#include "base/arena.h"
 #include "base/quantity.h"
 #include "compare/run_times.h"
 #include "validate/scores.sql.h"
@@ -16,19 +17,26 @@ struct score_subject {
     const char *source, *second_source; /* whose compile the row shows; may be NULL */
 };
 
-static void set(struct table *scores, const char *key, struct value value)
+static void set(struct scores *scores, const char *key, struct value value)
 {
-    *table_cell(scores, scores->rows.count - 1, key) = value;
+    *table_cell(scores->rows, scores->rows->rows.count - 1, key) = value;
 }
 
-static void set_change(struct table *scores, const char *prefix, struct change change)
+static const char *kernel_name(const struct score_subject *entry)
 {
-    const char *verdict = change.direction > 0 ? "slower"
-                          : change.direction   ? "faster"
-                                               : "within noise";
+    const char *workload = entry->workload->name;
+    return entry->name ? text_format("%s %s", workload, entry->name) : workload;
+}
+
+static void set_change(struct scores *scores, const struct setup *setup,
+                       const struct score_subject *entry, const char *prefix, struct change change)
+{
+    if (change.text)
+        *LIST_ADD(scores) = (struct score_change){setup, prefix, kernel_name(entry), change};
     set(scores, text_format("%s_ratio", prefix), as_real(change.ratio));
     set(scores, text_format("%s_change", prefix), as_text(change.text));
-    set(scores, text_format("%s_verdict", prefix), as_text(change.text ? verdict : NULL));
+    set(scores, text_format("%s_verdict", prefix),
+        as_text(change.text ? change_word(change) : NULL));
 }
 
 static struct samples compile_times(const struct setup *setup, const struct score_subject *entry)
@@ -44,14 +52,14 @@ static struct samples compile_times(const struct setup *setup, const struct scor
     return times;
 }
 
-static void score_compile(struct table *scores, const struct setup *setup,
+static void score_compile(struct scores *scores, const struct setup *setup,
                           const struct score_subject *entry)
 {
     struct samples times = compile_times(setup, entry);
     set(scores, "compile_cpu_s", as_real(samples_range(&times).middle));
     if (setup->base) {
         struct samples before = compile_times(setup->base, entry);
-        set_change(scores, "compile", change_between(&before, &times, least_share));
+        set_change(scores, setup, entry, "compile", change_between(&before, &times, least_share));
     }
     /* Only the link settles the registers of separately compiled code. */
     const char *output = entry->second_source ? setup_program(setup, entry->workload)
@@ -78,17 +86,16 @@ static const char *speed_text(double rate, const char *unit)
                       : text_format("%.3g %s", rate, unit);
 }
 
-static void score_run(struct table *scores, const struct setup *setup,
+static void score_run(struct scores *scores, const struct setup *setup,
                       const struct score_subject *entry)
 {
     const struct fate *fate = &setup->fates[entry->index];
     const struct run_time *time = find_time(setup, entry, entry->name),
                           *before = find_time(setup->base, entry, entry->name),
                           *baseline = find_time(setup, entry, entry->baseline);
-    const char *result = fate->build_error ? "not built"
-                         : fate->run_error ? "failed"
-                         : time            ? "passed"
-                                           : "skipped";
+    const char *result = time ? "passed" : "skipped";
+    if (fate->build_error || fate->run_error)
+        result = fate->build_error ? "not built" : "failed";
     set(scores, "result", as_text(result));
     set(scores, "run", as_text(time ? run_time_text(time) : result));
     if (!time)
@@ -99,7 +106,8 @@ static void score_run(struct table *scores, const struct setup *setup,
     set(scores, "rate_unit", as_text(time->rate_unit));
     set(scores, "speed", as_text(speed_text(rate, time->rate_unit)));
     if (before)
-        set_change(scores, "run", change_between(&before->seconds, &time->seconds, least_share));
+        set_change(scores, setup, entry, "run",
+                   change_between(&before->seconds, &time->seconds, least_share));
     if (baseline) {
         set(scores, "baseline", as_text(entry->baseline));
         set(scores, "baseline_share",
@@ -107,14 +115,13 @@ static void score_run(struct table *scores, const struct setup *setup,
     }
 }
 
-static void add_rows(struct table *scores, const struct setup_list *setups,
+static void add_rows(struct scores *scores, const struct setup_list *setups,
                      const struct score_subject *entry)
 {
     const char *workload = entry->workload->name;
     FOR_EACH (setup, setups) {
-        table_add(scores, VALUES(as_text(entry->name ? text_format("%s %s", workload, entry->name)
-                                                     : workload),
-                                 as_text(setup->label), as_text(workload), as_text(entry->name)));
+        table_add(scores->rows, VALUES(as_text(kernel_name(entry)), as_text(setup->label),
+                                       as_text(workload), as_text(entry->name)));
         if (entry->source && !setup->fates[entry->index].build_error)
             score_compile(scores, setup, entry);
         score_run(scores, setup, entry);
@@ -132,9 +139,10 @@ static const struct table *fullest_results(const struct setup_list *setups, size
     return fullest;
 }
 
-struct table *scores_collect(const struct validation *plan, const struct setup_list *setups)
+struct scores *scores_collect(const struct validation *plan, const struct setup_list *setups)
 {
-    struct table *scores = table_new(
+    struct scores *scores = arena_alloc(sizeof *scores);
+    scores->rows = table_new(
         "kernel build workload name result compile_cpu_s compile_ratio compile_verdict registers "
         "spill_store_bytes stack_bytes run_s run_ratio run_verdict rate rate_unit baseline "
         "baseline_share compile_change run run_change speed");
@@ -159,23 +167,21 @@ struct table *scores_collect(const struct validation *plan, const struct setup_l
 }
 
 /* "2 runs slower (at worst sgemm tiled, +12%), 1 faster and 5 within noise" */
-static const char *tally(const struct table *scores, const struct setup *setup, const char *prefix)
+static const char *tally(const struct scores *scores, const struct setup *setup, const char *prefix)
 {
     long long slower = 0, faster = 0, same = 0;
     const char *worst = "";
     double worst_ratio = 0;
-    FOR_EACH_ROW (row, scores) {
-        if (!text_equal(table_text(scores, row, "build"), setup->label))
+    FOR_EACH (score, scores) {
+        if (score->setup != setup || !text_equal(score->what, prefix))
             continue;
-        const char *verdict = table_text(scores, row, text_format("%s_verdict", prefix));
-        double ratio = table_number(scores, row, text_format("%s_ratio", prefix));
-        slower += text_equal(verdict, "slower");
-        faster += text_equal(verdict, "faster");
-        same += text_equal(verdict, "within noise");
-        if (text_equal(verdict, "slower") && ratio > worst_ratio) {
-            worst_ratio = ratio;
-            worst = text_format(" (at worst %s, %s)", table_text(scores, row, "kernel"),
-                                table_text(scores, row, text_format("%s_change", prefix)));
+        struct change change = score->change;
+        slower += change.direction > 0;
+        faster += change.direction < 0;
+        same += !change.direction;
+        if (change.direction > 0 && change.ratio > worst_ratio) {
+            worst_ratio = change.ratio;
+            worst = text_format(" (at worst %s, %s)", score->kernel, change.text);
         }
     }
     if (!slower && !faster && !same)
@@ -184,7 +190,7 @@ static const char *tally(const struct table *scores, const struct setup *setup, 
                        quantity_of(slower, prefix), worst, faster, same);
 }
 
-const char *scores_sum_up(const struct table *scores, const struct setup *setup)
+const char *scores_sum_up(const struct scores *scores, const struct setup *setup)
 {
     return text_format("%s against %s: %s; %s.", setup->label, setup->base->label,
                        tally(scores, setup, "run"), tally(scores, setup, "compile"));

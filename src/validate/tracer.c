@@ -90,9 +90,9 @@ static struct check_result judge_flags(const struct specimen *specimen, const ch
     FOR_EACH (setting, &wanted) {
         const char *column = text_copy_n(*setting, strcspn(*setting, "="));
         const struct value *value = table_cell(call, 0, column);
-        const char *got = value->text   ? value->text
-                          : value->type ? text_format("%lld", (long long)value->integer)
-                                        : "unknown";
+        const char *got = value->type
+                              ? text_or(value->text, text_format("%lld", (long long)value->integer))
+                              : "unknown";
         if (!text_equal(got, strchr(*setting, '=') + 1))
             return (struct check_result){
                 false, text_format("%s was asked for, but the record has %s", *setting, got)};
@@ -171,7 +171,7 @@ static void check_records(struct table *checks, const struct validation *plan,
     };
     const char *appended = text_from_env("NVCC_APPEND_FLAGS");
     strings_add(&all[PLANTED].job.settings,
-                text_format("NVCC_APPEND_FLAGS=%s -G", appended ? appended : ""));
+                text_format("NVCC_APPEND_FLAGS=%s -G", text_or(appended, "")));
     struct job jobs[COUNT] = {all[TRACED].job, all[UNTRACED].job, all[PLANTED].job};
     const struct job_result *results = scratch_build_run_all(jobs, COUNT, plan->jobs, NULL);
     for (size_t i = 0; i < COUNT; i++)

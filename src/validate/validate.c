@@ -50,22 +50,22 @@ static struct failure_count tally_of(const struct validation *plan, const struct
 
 static const char *stage_word(long long count, long long failed)
 {
-    return failed ? "failed" : count ? "passed" : "skipped";
+    if (failed)
+        return "failed";
+    return count ? "passed" : "skipped";
 }
 
 static const char *sentence_of(const struct validation *plan, const struct failure_count *tally)
 {
-    const char *why_not = plan->driver.gpus.count ? "nothing was built"
-                          : plan->driver.problem
-                              ? text_format("no GPU can be used (%s)", plan->driver.problem)
-                              : "there is no GPU";
+    const char *why_not = plan->driver.gpus.count ? "nothing was built" : "there is no GPU";
+    if (!plan->driver.gpus.count && plan->driver.problem)
+        why_not = text_format("no GPU can be used (%s)", plan->driver.problem);
+    const char *success = tally->runs ? "Passed" : "Built, but not run";
     const char *runs = tally->runs ? text_format("%lld of %lld gave the right results on the GPU",
                                                  tally->runs - tally->failed_runs, tally->runs)
                                    : text_format("the runs were skipped, as %s", why_not);
     return text_format("%s: %lld of %lld checks of the tracer hold; %lld of %s built; %s.",
-                       tally->failures->rows.count ? "FAILED"
-                       : tally->runs               ? "Passed"
-                                                   : "Built, but not run",
+                       tally->failures->rows.count ? "FAILED" : success,
                        tally->checks - tally->failed_checks, tally->checks,
                        tally->builds - tally->failed_builds, quantity_of(tally->builds, "program"),
                        runs);
@@ -74,9 +74,8 @@ static const char *sentence_of(const struct validation *plan, const struct failu
 static void add_summary(struct document *document, const struct validation *plan,
                         const struct failure_count *tally, const char *database)
 {
-    const char *verdict = tally->failures->rows.count ? "failed"
-                          : tally->runs               ? "passed"
-                                                      : "runs-skipped";
+    const char *success = tally->runs ? "passed" : "runs-skipped";
+    const char *verdict = tally->failures->rows.count ? "failed" : success;
     struct table *summary = table_new("verdict sentence tracer builds runs database");
     table_add(summary,
               VALUES(as_text(verdict), as_text(sentence_of(plan, tally)),
@@ -142,14 +141,14 @@ static void add_remarks(struct document *document, const struct validation *plan
 }
 
 static void add_scores(struct document *document, const struct validation *plan,
-                       const struct setup_list *setups, const struct table *scores)
+                       const struct setup_list *setups, const struct scores *scores)
 {
     FOR_EACH (setup, setups)
         if (setup->base)
             document_say(document, "%s", scores_sum_up(scores, setup));
-    document_add_table(document, "kernels", scores,
+    document_add_table(document, "kernels", scores->rows,
                        setups->count > 1 ? SCORES_COMPARED : SCORES_ALONE);
-    document->main_table = scores;
+    document->main_table = scores->rows;
     document_say(document, "'compile' is CPU time, the median of %zu%s.%s", plan->compiles,
                  plan->driver.gpus.count ? text_format("; 'run' is the median of %s",
                                                        quantity_of((long long)plan->runs, "round"))
@@ -182,7 +181,8 @@ struct validation_result validate_report(struct document *document, const struct
     struct setup_list setups = setups_build(plan);
     const char *throttling = plan->driver.gpus.count ? runs_make(plan, &setups) : NULL;
 
-    struct table *scores = scores_collect(plan, &setups), *builds = describe_builds(&setups);
+    struct scores *scores = scores_collect(plan, &setups);
+    struct table *builds = describe_builds(&setups);
     struct failure_count tally = tally_of(plan, checks, &setups);
     const char *store_error = setups_store(&setups, database);
     database = store_error ? NULL : database;

@@ -94,3 +94,12 @@ assert len(labels) == 7 and "a,\"b\"\n=c" in labels and all(label[0] in "a\x27" 
     has "$(T export --format markdown)" "The build failed" "Its check has 1 error**"
     is "$(T export --format benchmark | jq -c 'map([.name, .value])')" '[["unfinished builds",1]]'
 }
+
+@test "an option that a format would ignore is refused" {
+    T -c c.c
+    run -2 nvcc-trace export --format html --slowest 3 --output page.html
+    has "$output" "--slowest goes with markdown"
+    [ ! -e page.html ]
+    run -2 nvcc-trace export --format benchmark --project x
+    has "$output" --project
+}

@@ -35,10 +35,10 @@ void check_that(bool holds, const char *what, const char *file, int line)
 void check_text(const char *got, const char *expected, const char *file, int line)
 {
     if (got != expected && !text_equal(got, expected))
-        check_that(false,
-                   text_format("got '%s', expected '%s'", got ? got : "NULL",
-                               expected ? expected : "NULL"),
-                   file, line);
+        check_that(
+            false,
+            text_format("got '%s', expected '%s'", text_or(got, "NULL"), text_or(expected, "NULL")),
+            file, line);
 }
 
 size_t random_below(size_t bound)

@@ -124,7 +124,7 @@ static const char *step_of(const char *program, const char *line)
     struct strings words = words_of(line);
     enum phase phase = phase_of(program, &words, false);
     const char *arch = phase_arch(phase, &words);
-    return text_format("%s %s", phase_name(phase), arch ? arch : "-");
+    return text_format("%s %s", phase_name(phase), text_or(arch, "-"));
 }
 
 TEST(only_clangs_pass_for_a_cuda_device_counts_as_cicc)
@@ -154,8 +154,7 @@ static const char *flags_of_listing(const char *listing)
     struct effective_flags flags = flags_unknown();
     dry_run_read(&flags, listing);
     return text_format("%d %d %s %d %s", flags.device_debug, flags.maxrregcount,
-                       flags.host_opt ? flags.host_opt : "-", flags.ndebug,
-                       strings_join(&flags.archs, ","));
+                       text_or(flags.host_opt, "-"), flags.ndebug, strings_join(&flags.archs, ","));
 }
 
 TEST(a_dry_run_gives_the_flags_of_the_steps)

@@ -34,7 +34,7 @@ static void count_body(const struct ptx_body *body, void *context)
     if (!has_sound_frames(body))
         return;
     FOR_EACH (frame, &body->frames) {
-        strings_add_once(&counts->files, frame->file ? frame->file : "?");
+        strings_add_once(&counts->files, text_or(frame->file, "?"));
         if (frame->function)
             strings_add_once(&counts->functions, frame->function);
     }
