@@ -53,7 +53,7 @@ static void grow(struct hash_map *map)
 
 static struct hash_slot *claim_slot(struct hash_map *map, uint64_t hash)
 {
-    if (2 * map->count >= map->capacity && !(map->count && find_slot(map, hash)->hash))
+    if (4 * map->count >= 3 * map->capacity && !(map->count && find_slot(map, hash)->hash))
         grow(map);
     struct hash_slot *slot = find_slot(map, hash);
     map->count += !slot->hash;

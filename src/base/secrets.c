@@ -1,5 +1,6 @@
 #include "base/secrets.h"
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -62,11 +63,13 @@ static struct strings words_of_name(const char *name, size_t length)
 
 static bool has_secret_ending(const char *word)
 {
+    struct arena_mark mark = arena_mark();
     struct strings endings = strings_split(ENDINGS, " ");
+    bool has_one = false;
     FOR_EACH (ending, &endings)
-        if (text_ends(word, *ending) || text_ends(word, text_format("%ss", *ending)))
-            return true;
-    return false;
+        has_one |= text_ends(word, *ending) || text_ends(word, text_format("%ss", *ending));
+    arena_release(mark);
+    return has_one;
 }
 
 static bool is_secret(const char *name, size_t length, const char *value)

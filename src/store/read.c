@@ -24,7 +24,7 @@ static struct db *open_file(const char *path)
 static struct db *make_ready(struct db *db)
 {
     /* Room for a tree of 10,000 files. Only what passes it goes to a temporary file. */
-    db_run(db, "PRAGMA cache_size = -24000; PRAGMA temp.cache_size = -12000");
+    db_run(db, "PRAGMA cache_size = -16000; PRAGMA temp.cache_size = -12000");
     store_check_library(db);
     if (!db->error)
         store_add_functions(db);
