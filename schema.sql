@@ -2,7 +2,8 @@
 -- tables are private. Times are seconds, sizes are bytes, and what was not seen is NULL.
 --
 -- Every key is the same in every database: it is either a hash of the row's contents or a call's
--- id. Merging two databases therefore only adds rows, unless two calls have one id.
+-- id. Merging two databases therefore only adds rows, unless two calls have one id. Only the rows
+-- of `header` have numbers of their own.
 
 PRAGMA application_id = 1314280530; -- "NVTR"
 PRAGMA user_version = 3;
@@ -31,11 +32,12 @@ CREATE TABLE build (
     tracked_id INTEGER,        -- the sources that git held, as paths in the project, one to a line
     missing_id INTEGER,        -- the same, for recorded sources that were no longer on disk
     folder TEXT,               -- where the command of `run` worked
-    -- src/model/ derives these three. Whoever adds to a build or changes it sets `sample` to NULL.
-    series TEXT,
-    sample TEXT,               -- the few units that stand for its settings, as JSON [[call_id, n]]
-    target_sum INTEGER,        -- equal in builds that measured the same targets, and nothing else
-    project TEXT               -- the repository's name, or else the folder of the sources
+    series TEXT,               -- the name that release 0.2.0 gave it
+    target_sum INTEGER,        -- equal in builds that made the same targets; NULL after a failure
+    project TEXT,              -- the repository's name, or else the folder of the sources
+    output_folder TEXT,        -- from the root; src/store/series.h says how it is found
+    folder_evidence INTEGER,   -- what that rests on; NULL while a merge has yet to find it again
+    files_id INTEGER           -- if it failed, the digest and path of each of the project's files
 ) WITHOUT ROWID;
 
 -- The builds that `prune` deleted, so that an export onto an older copy does not bring them back.
@@ -130,6 +132,7 @@ CREATE TABLE target (
 );
 CREATE INDEX target_by_source ON target (source);
 CREATE INDEX target_by_output ON target (output);
+CREATE INDEX target_in_project ON target (project_source);
 
 -- One call's work on one target.
 CREATE TABLE unit (
@@ -153,6 +156,7 @@ CREATE TABLE unit (
     headers_are_partial INTEGER, -- the list lacks the system's headers, as under -MMD
     size_set INTEGER,
     function_set INTEGER,
+    work_digest INTEGER,   -- of the preprocessed text, the flags that act after it, and the tools
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 -- Call ids grow with time, so this leads straight to a target's newest record.
@@ -175,7 +179,7 @@ CREATE TABLE step (
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 
--- The next nine hold sets, each stored once under the hash of its rows.
+-- The next seven hold sets, each stored once under the hash of its rows.
 
 CREATE TABLE flag (
     set_id INTEGER NOT NULL,
@@ -220,28 +224,6 @@ CREATE TABLE input (
     output_digest INTEGER,
     has_device_code INTEGER,
     bytes INTEGER,
-    PRIMARY KEY (set_id, n)
-) WITHOUT ROWID;
-
-CREATE TABLE header (
-    set_id INTEGER NOT NULL,
-    n INTEGER NOT NULL,  -- 0 is the source
-    path_id INTEGER NOT NULL,
-    included_by INTEGER, -- the n of the file that brought it first
-    bytes INTEGER,       -- of its own preprocessed text
-    digest INTEGER,      -- of its contents; NULL for the source and the system's headers
-    PRIMARY KEY (set_id, n)
-) WITHOUT ROWID;
-
--- The few rows of a set of headers that a ranking needs: the source, and each header that one of
--- the project's own files includes. A set without sizes has none.
-CREATE TABLE inclusion (
-    set_id INTEGER NOT NULL,
-    n INTEGER NOT NULL,     -- as in `header`
-    path_id INTEGER NOT NULL,
-    is_system INTEGER NOT NULL,
-    bytes INTEGER NOT NULL, -- with all that it was the first to include
-    chain_id INTEGER,       -- "main.cu > common.h"
     PRIMARY KEY (set_id, n)
 ) WITHOUT ROWID;
 
@@ -291,6 +273,27 @@ CREATE TABLE kernel (
 CREATE INDEX kernel_at_limit ON kernel (name_id)
 WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0);
 
+-- The headers that a unit read; src/store/headers.h explains these three.
+CREATE TABLE header_list (
+    id INTEGER PRIMARY KEY, -- a unit's header_set
+    shape INTEGER NOT NULL, -- these two are parts
+    own INTEGER NOT NULL
+);
+
+CREATE TABLE header_part (
+    id INTEGER PRIMARY KEY,
+    ranges TEXT NOT NULL -- of the ids of `header`, as JSON [[first, last]]
+);
+
+CREATE TABLE header (
+    id INTEGER PRIMARY KEY,
+    path_id INTEGER NOT NULL,
+    includer_id INTEGER, -- the path of the file that brought it first; 1 for the source
+    bytes INTEGER,       -- of its own preprocessed text
+    digest INTEGER       -- of its contents; NULL for the source and the system's headers
+);
+CREATE INDEX header_by_path ON header (path_id, digest);
+
 -- Saves asking a program for its version on every call.
 CREATE TABLE program_version (
     identity INTEGER PRIMARY KEY, -- of the program's path, size and time of change
@@ -333,14 +336,30 @@ WHERE call.exit_status != 0 AND +outcome = 'failed' AND NOT EXISTS (
     WHERE later.target_id = unit.target_id AND later.outcome IN ('measured', 'failed', 'cached', 'unseen')
       AND later.call_id > call.id AND +retry.build_id = call.build_id);
 
-CREATE VIEW builds AS
-SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
-       exit_status, jobs, root, cores, memory_bytes, ci_system,
+-- Each build with its CI job, and with what tells the unnamed series of its project apart. Jenkins
+-- names a job of several branches after each branch.
+CREATE VIEW placed_build AS
+SELECT *, coalesce(', job ' || CASE
+           WHEN ci_system = 'jenkins' AND instr(ci_job, '/') AND (pull_request NOT NULL
+                OR ci_job = job_folder || replace(git_branch, '/', '%2F'))
+           THEN rtrim(job_folder, '/') ELSE ci_job END, '')
+       || CASE output_folder WHEN '' THEN '' ELSE ', in ' || output_folder END AS series_key
+FROM (SELECT *, rtrim(ci_job, replace(ci_job, '/', '')) AS job_folder
+FROM (SELECT *,
        CASE ci_system
            WHEN 'github' THEN json_extract(ci, '$.GITHUB_JOB')
            WHEN 'gitlab' THEN json_extract(ci, '$.CI_JOB_NAME')
            WHEN 'buildkite' THEN coalesce(json_extract(ci, '$.BUILDKITE_LABEL'), json_extract(ci, '$.BUILDKITE_JOB_ID'))
-           WHEN 'jenkins' THEN json_extract(ci, '$.JOB_NAME') END AS ci_job,
+           WHEN 'jenkins' THEN json_extract(ci, '$.JOB_NAME') END AS ci_job
+FROM (SELECT *, CASE WHEN json_extract(ci, '$.GITHUB_RUN_ID') NOT NULL THEN 'github'
+                     WHEN coalesce(json_extract(ci, '$.CI_JOB_ID'), json_extract(ci, '$.CI_PIPELINE_ID')) NOT NULL THEN 'gitlab'
+                     WHEN json_extract(ci, '$.BUILDKITE_BUILD_ID') NOT NULL THEN 'buildkite'
+                     WHEN json_extract(ci, '$.BUILD_NUMBER') NOT NULL THEN 'jenkins' END AS ci_system
+      FROM build)));
+
+CREATE VIEW builds AS
+SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit, git_branch,
+       exit_status, jobs, root, cores, memory_bytes, ci_system, ci_job,
        CASE ci_system
            WHEN 'github' THEN json_extract(ci, '$.GITHUB_RUN_ID')
            WHEN 'gitlab' THEN json_extract(ci, '$.CI_PIPELINE_ID')
@@ -358,12 +377,8 @@ SELECT id, label, started_at, ended_at - started_at AS wall_s, host, git_commit,
               OR EXISTS (SELECT 1 FROM lasting_failure WHERE build_id = b.id) THEN 'failed'
             WHEN (SELECT min(run.ended_at NOT NULL) FROM run WHERE build_id = b.id) THEN 'succeeded'
             ELSE 'unknown' END AS outcome,
-       coalesce(series_name, series) AS series
-FROM (SELECT *, CASE WHEN json_extract(ci, '$.GITHUB_RUN_ID') NOT NULL THEN 'github'
-                     WHEN coalesce(json_extract(ci, '$.CI_JOB_ID'), json_extract(ci, '$.CI_PIPELINE_ID')) NOT NULL THEN 'gitlab'
-                     WHEN json_extract(ci, '$.BUILDKITE_BUILD_ID') NOT NULL THEN 'buildkite'
-                     WHEN json_extract(ci, '$.BUILD_NUMBER') NOT NULL THEN 'jenkins' END AS ci_system
-      FROM build) AS b;
+       coalesce(series_name, series, coalesce(project, root) || series_key) AS series
+FROM placed_build AS b;
 
 CREATE VIEW calls AS
 SELECT id, build_id, kind,
@@ -407,7 +422,10 @@ FROM call JOIN flag ON set_id = flag_set;
 CREATE VIEW headers AS
 SELECT call_id, source, text AS header
 FROM unit JOIN target ON target.id = target_id
-JOIN header ON set_id = header_set AND header.n > 0 JOIN string ON string.id = path_id;
+JOIN header_list ON header_list.id = header_set JOIN header_part ON header_part.id = shape
+CROSS JOIN json_each(ranges) AS span
+CROSS JOIN header ON header.id BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')
+CROSS JOIN string ON string.id = path_id;
 
 CREATE VIEW timings AS
 SELECT build_id, workload, name, round, started_at, passed, time_s, rate, rate_unit, gpu, driver,

@@ -20,7 +20,7 @@ static void compile_once(struct advisor *advisor)
         size_t *earlier = hash_map_at(&firsts, hash_text(compile->input_digest, compile->source));
         *earlier = *earlier ? *earlier : unit + 1;
         if (*earlier == unit + 1 ||
-            !measurement_same_work(compile, schedule_unit(advisor->schedule, *earlier - 1)))
+            !measurement_same_inputs(compile, schedule_unit(advisor->schedule, *earlier - 1)))
             continue;
         schedule = copies++ ? schedule : schedule_copy(advisor->schedule);
         struct task *copy = schedule_task_of(&schedule, unit);

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/sides.h"
 #include "compare/regressions.h"
+#include "compare/trend.h"
 #include "export/records.h"
 #include "findings/findings.h"
 #include "render/render.h"
@@ -14,6 +15,7 @@
 #include "store/read.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { USUAL_FILES = 20 };
@@ -183,12 +185,51 @@ static const char *project_of(const struct recorded_build *build)
     return build->root && *path_base(build->root) ? path_base(build->root) : "project";
 }
 
+/* Fills in all that follows from the source's build. */
+static void complete(struct export_source *source, struct reader *reader, const char *baseline,
+                     const struct config *config, unsigned needs)
+{
+    if (needs & BASELINE)
+        compare(reader, baseline, source);
+    source->scope = scope_for(reader, source, needs & ONE_BUILD);
+    if (source->is_current && needs & ONE_BUILD)
+        scope_find_outdated(source->scope);
+    struct inquiry inquiry = {.scope = source->scope, .build = source->build, .config = config};
+    if (source->verdict && baseline)
+        regressions_add(&inquiry, source->verdict);
+    if (needs & FINDINGS) {
+        source->findings = findings_collect(inquiry);
+        source->failure = failure_of_build(source->build, NULL);
+    }
+}
+
+/* A baseline that is one build or a file was chosen for the first series alone. */
+static void add_other_series(struct export_source *source, struct reader *reader,
+                             const char *baseline, const struct config *config, unsigned needs)
+{
+    enum { MOST_SERIES = 12 };
+    struct build_list builds = trend_other_series(source->build);
+    const char *branch = baseline ? build_branch_called(reader->history, baseline) : NULL;
+    builds.count = MIN(builds.count, MOST_SERIES);
+    *LIST_ADD(&builds) = (struct recorded_build *)source->build;
+    for (size_t i = 0; i + 1 < builds.count; i++) {
+        struct export_source other = {.build = builds.items[i],
+                                      .project = source->project,
+                                      .series = trend_name(builds.items[i], &builds),
+                                      .thresholds = source->thresholds};
+        complete(&other, reader, branch, config, needs);
+        *LIST_ADD(&source->others) = other;
+        source->series = trend_name(source->build, &builds);
+    }
+}
+
 static void export_build(struct reader *reader, const struct arguments *arguments,
                          const struct format *format)
 {
     const char *baseline = arguments_value(arguments, "--baseline", NULL);
     reader_build(reader, arguments);
     struct export_source source = {.build = reader_judged_build(reader),
+                                   .is_current = !reader->build,
                                    .limit = arguments_limit(arguments, USUAL_FILES)};
     reader_fail_on_error(reader->history);
     if (!source.build)
@@ -201,20 +242,11 @@ static void export_build(struct reader *reader, const struct arguments *argument
     render_text(&reader->document, stderr);
     source.project = arguments_value(arguments, "--project", project_of(source.build));
     source.thresholds = &config.regressions;
-    if (format->needs & BASELINE)
-        compare(reader, baseline, &source);
+    complete(&source, reader, baseline, &config, format->needs);
     if (baseline && !source.verdict)
         cli_progress("nvcc-trace: there is no baseline yet: %s", source.why_no_baseline);
-    source.scope = scope_for(reader, &source, format->needs & ONE_BUILD);
-    if (!reader->build && format->needs & ONE_BUILD)
-        scope_find_outdated(source.scope);
-    struct inquiry inquiry = {.scope = source.scope, .build = source.build, .config = &config};
-    if (source.verdict && baseline)
-        regressions_add(&inquiry, source.verdict);
-    if (format->needs & FINDINGS) {
-        source.findings = findings_collect(inquiry);
-        source.failure = failure_of_build(source.build, NULL);
-    }
+    if (format->write == export_html)
+        add_other_series(&source, reader, baseline, &config, format->needs);
     reader_fail_on_error(reader->history);
     struct output output = output_open(arguments_value(arguments, "--output", NULL), false);
     format->write(&source, output.stream);

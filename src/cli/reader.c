@@ -93,7 +93,8 @@ void reader_open_history(struct reader *reader)
     killed_sweep();
     reader->history = history_open(reader->path, reader_options(reader));
     const char *checkout = root_checkout(path_cwd());
-    reader->history->project = project_name(checkout ? checkout : path_cwd());
+    reader->history->project_root = root_of_folder(path_cwd());
+    reader->history->project = project_name(reader->history->project_root);
     reader->history->is_from_elsewhere = may_stand_in(reader, checkout);
 }
 

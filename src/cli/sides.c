@@ -54,7 +54,7 @@ const struct recorded_build *sides_find(struct reader *reader, const char *name)
 
 bool sides_is_known(const struct reader *reader, const char *name)
 {
-    return is_database(reader, name) || build_name_is_branch(reader->history, name) ||
+    return is_database(reader, name) || build_branch_called(reader->history, name) ||
            build_find(reader->history, name, NULL) || commits_find(reader->history, name);
 }
 
@@ -69,24 +69,27 @@ static struct baseline choose(struct reader *reader, const char *name,
                               const struct recorded_build *judged)
 {
     if (!name)
-        return lineage_previous(judged, true);
+        return lineage_previous(judged);
     if (is_database(reader, name))
         return lineage_baseline_in(open_operand(reader, name), judged);
-    bool is_own = judged->history == own_history(reader),
-         is_branch = build_name_is_branch(reader->history, name);
-    if (is_own && is_branch)
-        return lineage_baseline_on(judged, name);
+    bool is_own = judged->history == own_history(reader);
+    const char *branch = build_branch_called(reader->history, name);
+    if (is_own && branch)
+        return lineage_baseline_on(judged, branch);
     bool may_be_commit = is_own && !build_find(reader->history, name, judged);
     const char *commit = may_be_commit ? commits_find(reader->history, name) : NULL;
     if (commit)
         return lineage_near_commit(judged, commit);
     const struct recorded_build *build = find_in(reader->history, name, judged);
-    if (is_branch)
-        return (struct baseline){build, text_format("the newest build of %s", name)};
-    if (is_own && build != judged && names_commit(build, name))
-        return (struct baseline){lineage_at_commit_of(build, judged),
-                                 "at the commit that was named"};
-    return (struct baseline){build, NULL};
+    if (branch)
+        return (struct baseline){build, text_format("the newest build of %s", branch)};
+    if (!is_own || build == judged || !names_commit(build, name))
+        return (struct baseline){build, NULL};
+    struct baseline at_commit = lineage_near_commit(judged, build->git_commit);
+    /* The commit may have been built only in another series. */
+    return at_commit.build && text_equal(at_commit.build->git_commit, build->git_commit)
+               ? at_commit
+               : (struct baseline){build, "at the commit that was named"};
 }
 
 struct comparison *sides_compare(struct reader *reader, const char *name,

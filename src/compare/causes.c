@@ -316,7 +316,7 @@ static struct suspects find_suspects(const struct light_and_heavy *sides)
             edits.subject ? text_format("%s; %s", edits.evidence, sizes) : NULL, ON_ALL);
     suspect_growth(&suspects, sides, 0, ON_ALL);
     suspect(&suspects, CAUSE_INPUTS,
-            !pair->after->source && pair->difference == SUBSTANTIAL
+            !pair->after->source && pair->before->output_bytes != pair->after->output_bytes
                 ? measurement_name(pair_subject(pair))
                 : NULL,
             sizes, ON_ALL);
@@ -361,7 +361,7 @@ static struct cause *culprit(struct suspects *suspects, enum phase phase)
     return NULL;
 }
 
-void causes_admit_unknown(struct pair *pair)
+static void admit_unknown(struct pair *pair)
 {
     const struct measurement *a = pair->before, *b = pair->after;
     const char *changes = causes_summary(pair);
@@ -399,10 +399,12 @@ void causes_find(struct pair *pair)
     FOR_EACH (each, &suspects)
         if (each->cause.change_s * pair->direction > 0)
             *LIST_ADD(&pair->causes) = each->cause;
-    if (pair->causes.count || (suspects.count && new.count))
+    if (pair->causes.count)
+        return;
+    admit_unknown(pair);
+    if (new.count)
         return;
     /* Without steps there are no phases to go by. */
-    causes_admit_unknown(pair);
     struct cause likely = suspects.count ? suspects.items[0].cause : archs;
     likely.change_s = pair->causes.items[0].change_s;
     pair->causes.items[0] = likely.subject ? likely : pair->causes.items[0];

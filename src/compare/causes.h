@@ -6,7 +6,5 @@
 
 /* Fills the `causes` of a timed pair that has a direction. */
 void causes_find(struct pair *pair);
-/* Adds a cause that says so, for all of the change. */
-void causes_admit_unknown(struct pair *pair);
 /* What changed about a file, in a few words, whether or not it cost time; may be NULL. */
 const char *causes_summary(const struct pair *pair);

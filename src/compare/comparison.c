@@ -1,6 +1,7 @@
 #include "compare/comparison.h"
 
-#include "compare/judgement.h"
+#include "compare/causes.h"
+#include "compare/noise.h"
 #include "model/series.h"
 
 #include <math.h>
@@ -47,12 +48,26 @@ static void add_up(struct comparison *comparison, const struct strings *patterns
     }
 }
 
+/* Changes that are each too short to count may add up. */
+static void find_what_counts(struct comparison *comparison)
+{
+    double before_s = 0, after_s = 0;
+    FOR_EACH (pair, &comparison->pairs)
+        if (pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction) {
+            before_s += measurement_cpu_s(pair->before);
+            after_s += measurement_cpu_s(pair->after) / pair->pace;
+        }
+    bool add_up = noise_direction(before_s, after_s, comparison->margin, comparison->thresholds);
+    FOR_EACH (pair, &comparison->pairs) {
+        pair->counts = pair->direction || (add_up && !pair->is_same_work);
+        if (pair->direction)
+            causes_find(pair);
+    }
+}
+
 void comparison_make(struct comparison *comparison, const struct scope *before,
                      const struct scope *after, const struct thresholds *thresholds)
 {
-    /* This finds the macros that change in every build. */
-    series_read(before->history);
-    series_read(after->history);
     comparison->before = before;
     comparison->after = after;
     comparison->thresholds = thresholds;
@@ -61,7 +76,11 @@ void comparison_make(struct comparison *comparison, const struct scope *before,
     FOR_EACH (match, &comparison->matches)
         if (!is_inherited(comparison, match))
             *LIST_ADD(&comparison->pairs) = pair_of(match, &comparison->matches);
-    judgement_make(&comparison->pairs, before, thresholds);
+    FOR_EACH (pair, &comparison->pairs)
+        if (!comparison->spans_commits)
+            pair_doubt_baseline(pair, before);
+    comparison->margin = noise_judge(&comparison->pairs, before, thresholds);
+    find_what_counts(comparison);
     add_up(comparison, &(struct strings){0});
 }
 
@@ -95,8 +114,7 @@ double comparison_own_change_s(const struct pair *pair)
         return working_s(pair->after) / pair->pace - working_s(pair->before);
     /* Under --threads a second of CPU time takes less than a second. */
     double share = fmin(pair->after->usage.wall_s / fmax(measurement_cpu_s(pair->after), 1e-6), 1);
-    bool counts = pair->direction || pair->difference == SUBSTANTIAL;
-    return counts ? share * (measurement_cpu_s(pair->after) / pair->pace -
-                             measurement_cpu_s(pair->before))
-                  : 0;
+    return pair->counts ? share * (measurement_cpu_s(pair->after) / pair->pace -
+                                   measurement_cpu_s(pair->before))
+                        : 0;
 }

@@ -8,7 +8,10 @@ struct comparison {
     const struct scope *before, *after; /* Each has a build. */
     const char *reason;                 /* why `before` is the baseline; may be NULL */
     const struct thresholds *thresholds;
+    /* A trend may charge a step to several commits. A baseline stands for its own commit alone. */
+    bool spans_commits;
     struct pair_list pairs;
+    double margin;                      /* as noise_judge gives it */
     size_t counts[PAIR_ONLY_AFTER + 1]; /* of each kind */
     struct usage sum_before, sum_after; /* over the timed, new and removed pairs */
     /* The targets of a state that were not built again since the baseline are no pairs. */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "compare/growth.h"
+#include "compare/noise.h"
 #include "compare/run_times.h"
 #include "cuda/demangle.h"
 #include "findings/failure.h"
@@ -179,6 +180,7 @@ static void add_summary(struct document *document, const struct verdict *verdict
             named("new", as_count((int64_t)counts[PAIR_NEW])),
             named("removed", as_count((int64_t)counts[PAIR_REMOVED])),
             named("not_measured", as_count(verdict->unmeasured)),
+            named("margin", as_real(comparison->margin)),
             named("not_rebuilt", as_count((int64_t)comparison->not_rebuilt)),
             named("not_rebuilt_s", as_real(comparison->not_rebuilt_s)),
             named("before_s", as_real(a->wall_s)), named("after_s", as_real(b->wall_s)),
@@ -225,6 +227,16 @@ static void describe_sides(struct document *document, const struct verdict *verd
     if (has_hit)
         document_say(document,
                      "A file that came from a cache counts with the compile that it repeats.");
+}
+
+static void explain_margin(struct document *document, const struct comparison *comparison)
+{
+    if (comparison->margin > comparison->thresholds->time_share)
+        document_say(document, "A file's change of under %.0f%% counts as noise%s.",
+                     100 * comparison->margin,
+                     comparison->margin == NOISE_USUAL_MARGIN
+                         ? ", until more builds show how steady this machine is"
+                         : ", by how this series has moved so far");
 }
 
 struct table *diff_causes(const struct verdict *verdict)
@@ -319,9 +331,11 @@ const char *diff_word_for(const struct pair *pair)
         return pair->kind == PAIR_NEW ? "new" : "removed";
     if (pair->kind != PAIR_TIMED)
         return verdict_is_unmeasured(pair) ? "not measured" : target_why_unmeasured(&pair->new);
-    const char *word = pair->difference == SAME_WORK ? "same work" : "within noise";
+    const char *word = pair->is_same_work ? "same work" : "within noise";
     if (pair->direction)
         word = pair->direction > 0 ? "slower" : "faster";
+    if (pair_is_renamed(pair))
+        word = text_format("%s, renamed from %s", word, path_base(pair->old.latest->source));
     return pair->memory_grew ? text_format("%s, more memory", word) : word;
 }
 
@@ -471,6 +485,7 @@ void diff_report(struct document *document, const struct verdict *verdict, int64
     document_add_table(document, "rebuilt", rebuilt_table(&reasons), NULL);
     for (size_t i = 0; i < MIN(reasons.count, NAMED_FILES); i++)
         document_say(document, "%s.", rebuilt_sentence(reasons.items[i]));
+    explain_margin(document, comparison);
     document_add_table(document, "differences", differences, "what=differs,before,after");
     run_times_report(document, &runs);
     add_causes(document, verdict);

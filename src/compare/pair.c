@@ -1,8 +1,8 @@
 #include "compare/pair.h"
 
 #include "base/arena.h"
+#include "base/path.h"
 #include "model/details.h"
-#include "model/sample.h"
 
 #include <math.h>
 
@@ -11,11 +11,8 @@
     "-I* -isystem* -L* -odir=* -MD -MMD -MP -c -x=* -ccbin=* -arch=* -code=* -gencode=* " \
     "-Wl,-rpath* -Wl,--dependency-file=*"
 
-/* A macro's value counts through what it does to the text and the code. */
-#define HARMLESS_FLAGS "-D* -U* -W* -Xcompiler=-W* -diag-* -w"
-
-/* Less text or code than this takes no time to speak of, whatever share of a file's it is. */
-static const double least_growth_bytes = 512, least_growth_headers = 10;
+/* Fewer headers than this come and go with any edit. */
+static const double least_growth_headers = 10;
 
 const char *cause_name(enum cause_kind kind)
 {
@@ -54,7 +51,6 @@ static struct strings flags_only_in(const struct measurement *unit, const char *
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i].spelling;
         if (!has_flag(other, flag, i) && !text_among(flag, UNCOMPARED_FLAGS) &&
-            !sample_is_volatile(unit->build, flag) &&
             !(text_differs(root, other_root) &&
               has_flag(other, text_replace(flags->items[i].unmasked, root, other_root), i)))
             strings_add_once(&only, flag);
@@ -68,7 +64,7 @@ static const struct flag_changes *flag_changes_of(const struct measurement *befo
 {
     static const struct flag_changes none;
     if (!before || !after || before->flag_set == after->flag_set ||
-        measurement_same_work(before, after))
+        measurement_same_result(before, after))
         return &none;
     struct flag_changes *changes = ARENA_NEW(struct flag_changes);
     const char *from = all->moved_from ? all->moved_from : before->build->root,
@@ -82,7 +78,7 @@ static enum pair_kind kind_of(const struct match *match)
 {
     switch (match->presence) {
     case IN_BOTH:
-        return target_is_measured(&match->before) && target_is_measured(&match->after)
+        return target_was_measured(&match->before) && target_is_measured(&match->after)
                    ? PAIR_TIMED
                    : PAIR_UNMEASURED;
     case IS_NEW:
@@ -96,17 +92,13 @@ static enum pair_kind kind_of(const struct match *match)
 
 struct pair pair_of(const struct match *match, const struct match_list *all)
 {
-    struct pair pair = {.old = match->before,
-                        .new = match->after,
-                        .kind = kind_of(match),
-                        .difference = SLIGHT,
-                        .pace = 1};
+    struct pair pair = {
+        .old = match->before, .new = match->after, .kind = kind_of(match), .pace = 1};
     pair.before = pair.kind == PAIR_TIMED || pair.kind == PAIR_REMOVED ? pair.old.measured : NULL;
     pair.after = pair.kind == PAIR_TIMED || pair.kind == PAIR_NEW ? pair.new.measured : NULL;
     pair.flags = flag_changes_of(pair.old.made, pair.new.made, all);
-    if (pair.kind == PAIR_TIMED && (pair.before->call_id == pair.after->call_id ||
-                                    measurement_same_work(pair.before, pair.after)))
-        pair.difference = SAME_WORK;
+    pair.is_same_work = pair.kind == PAIR_TIMED && (pair.before->call_id == pair.after->call_id ||
+                                                    measurement_same_work(pair.before, pair.after));
     return pair;
 }
 
@@ -121,57 +113,90 @@ double pair_change_s(const struct pair *pair)
            (pair->before ? pair->before->usage.wall_s : 0);
 }
 
-static uint64_t hash_options(uint64_t hash, const struct strings *flags)
+bool pair_is_renamed(const struct pair *pair)
 {
-    FOR_EACH (flag, flags)
-        if (!text_among(*flag, HARMLESS_FLAGS))
-            hash = hash_text(hash, *flag);
-    return hash;
+    const struct measurement *a = pair->old.latest, *b = pair->new.latest;
+    return a && b && a->source && b->source &&
+           !text_equal(path_base(a->source), path_base(b->source));
 }
 
-uint64_t pair_settings_change(const struct pair *pair)
+bool pair_was_not_reached(const struct pair *pair, const struct recorded_build *baseline)
 {
-    const struct settings *a = pair->before->settings, *b = pair->after->settings;
-    bool tools_differ =
-        a != b && (text_differs(a->toolkit_version, b->toolkit_version) ||
-                   text_differs(a->host_compiler, b->host_compiler) ||
-                   text_differs(a->label, b->label) || text_differs(a->archs, b->archs));
-    return hash_options(hash_options(tools_differ, &pair->flags->added), &pair->flags->removed);
+    return pair->kind == PAIR_TIMED &&
+           text_differs(pair->old.latest->build->git_commit, baseline->git_commit) &&
+           build_is_unfinished(baseline);
 }
 
-static double growth_past(double least, double light, double heavy)
+static bool held_other_file(const struct recorded_build *baseline, const char *path,
+                            uint64_t digest)
 {
-    return light >= 0 && heavy - light >= least ? (heavy - light) / fmax(light, 1) : 0;
+    uint64_t then = digest ? build_file_digest(baseline, path) : 0;
+    return then && then != digest;
 }
 
-static double growth(double light, double heavy)
+static bool held_other_files(const struct recorded_build *baseline, const struct measurement *unit)
 {
-    return growth_past(least_growth_bytes, light, heavy);
+    const char *root = unit->build->root;
+    struct header_list headers = details_headers(unit);
+    FOR_EACH (header, &headers)
+        if (path_is_under(header->path, root) &&
+            held_other_file(baseline, path_relative(header->path, root), header->digest))
+            return true;
+    return held_other_file(baseline, unit->project_source, unit->source_digest);
+}
+
+/* Whether the files that the baseline did reach show the change of flags or tools that the pair
+ * has. */
+static bool had_new_settings(const struct scope *baseline, const struct pair *pair)
+{
+    const struct settings *old = pair->before->settings;
+    FOR_EACH (target, &baseline->targets) {
+        const struct measurement *unit = target->latest;
+        if (unit->build != baseline->build || !text_equal(unit->language, pair->before->language))
+            continue;
+        bool has_them =
+            text_differs(unit->settings->toolkit_version, old->toolkit_version) ||
+            text_differs(unit->settings->host_compiler, old->host_compiler) ||
+            (pair_arch_changes(pair) && text_differs(unit->settings->archs, old->archs));
+        FOR_EACH (flag, &pair->flags->added)
+            has_them |= details_flag_named(unit, *flag) != NULL;
+        FOR_EACH (flag, &pair->flags->removed)
+            has_them |= !details_flag_named(unit, *flag);
+        if (has_them)
+            return true;
+    }
+    return false;
+}
+
+void pair_doubt_baseline(struct pair *pair, const struct scope *baseline)
+{
+    if (!pair_was_not_reached(pair, baseline->build) || pair->is_same_work)
+        return;
+    pair->is_stale = !baseline->build->files_id || !pair->before->source ||
+                     pair->before->format == 1 ||
+                     held_other_files(baseline->build,
+                                      pair->old.made->header_set ? pair->old.made : pair->before) ||
+                     had_new_settings(baseline, pair);
+    if (!pair->is_stale)
+        return;
+    pair->kind = PAIR_UNMEASURED;
+    pair->before = pair->after = NULL;
 }
 
 double pair_header_growth(const struct measurement *light, const struct measurement *heavy)
 {
     struct amounts a = details_amounts(light);
-    return a.text_bytes < 0
-               ? growth_past(least_growth_headers, a.headers, details_amounts(heavy).headers)
-               : 0;
-}
-
-double pair_growth(const struct pair *pair, int direction)
-{
-    const struct measurement *light = direction > 0 ? pair->before : pair->after,
-                             *heavy = direction > 0 ? pair->after : pair->before;
-    if (!heavy->source)
-        return growth((double)light->output_bytes, (double)heavy->output_bytes);
-    struct amounts a = details_amounts(light), b = details_amounts(heavy);
-    double text = fmax(growth(a.text_bytes, b.text_bytes), pair_header_growth(light, heavy));
-    return fmax(fmax(text, growth(a.ptx_bytes, b.ptx_bytes)),
-                fmax(growth(a.device_code_bytes, b.device_code_bytes),
-                     growth(a.host_code_bytes, b.host_code_bytes)));
+    double more =
+        a.text_bytes < 0 && a.headers >= 0 ? details_amounts(heavy).headers - a.headers : 0;
+    return more >= least_growth_headers ? more / fmax(a.headers, 1) : 0;
 }
 
 const char *pair_why_unmeasured(const struct pair *pair)
 {
+    if (pair->is_stale)
+        return text_format(
+            "the baseline's build ended without it, and commits since %.7s may have changed it",
+            pair->old.latest->build->git_commit);
     if (pair->kind != PAIR_UNMEASURED && pair->kind != PAIR_ONLY_AFTER)
         return NULL;
     if (!target_is_measured(&pair->new))

@@ -12,13 +12,6 @@ enum pair_kind {
     PAIR_ONLY_AFTER,
 };
 
-enum difference {
-    SAME_WORK,   /* The input digests are equal, so a change in time is the machine's. */
-    SLIGHT,      /* Something may differ, but nothing bears a change in time out. */
-    SUBSTANTIAL, /* The amount of text or code bears it out, or the other files that changed alike.
-                  */
-};
-
 /* docs/slower.md describes each. */
 enum cause_kind {
     CAUSE_UNKNOWN,
@@ -48,7 +41,7 @@ struct cause_list {
     LIST_OF(struct cause);
 };
 
-/* Less those that name places or architectures, and macros that change in every build. */
+/* Less those that name places or architectures. There are none where they had no effect. */
 struct flag_changes {
     struct strings added, removed;
 };
@@ -57,10 +50,13 @@ struct pair {
     struct target old, new;                   /* A side that lacks it is zeroed. */
     const struct measurement *before, *after; /* the compiles whose times count; may be NULL */
     enum pair_kind kind;
-    enum difference difference;
+    bool is_same_work; /* Then a change in time is the machine's. */
+    bool is_stale; /* The baseline's commit changed it, and its build ended before compiling it. */
     const struct flag_changes *flags;
     double pace;   /* the machine's CPU time for the same work, after over before */
     int direction; /* 1 if slower past noise and thresholds, -1 if faster, else 0 */
+    bool counts; /* Its change is the build's own: it has a direction, alone or with the other small
+                    ones. */
     bool memory_grew;
     struct cause_list causes;
 };
@@ -73,13 +69,16 @@ struct pair pair_of(const struct match *match, const struct match_list *all);
 /* The newest record of it on the later side, else on the earlier. It gives the pair's name. */
 const struct measurement *pair_subject(const struct pair *pair);
 double pair_change_s(const struct pair *pair);
-/* Equal for pairs whose tools and options changed alike, and 0 where they did not change. */
-uint64_t pair_settings_change(const struct pair *pair);
+/* Whether its source has another name now. */
+bool pair_is_renamed(const struct pair *pair);
+/* Whether `baseline` broke off before it came to this pair, at a later commit than the pair's last
+ * compile. */
+bool pair_was_not_reached(const struct pair *pair, const struct recorded_build *baseline);
+/* Takes the times from such a pair, unless the record shows that those commits left it as it was.
+ */
+void pair_doubt_baseline(struct pair *pair, const struct scope *baseline);
 /* For a file whose text has no size, the share by which `heavy` read more headers; else 0. */
 double pair_header_growth(const struct measurement *light, const struct measurement *heavy);
-/* The largest growth of its text, its code or what it links, as a share of the lighter side. With
- * a `direction` of -1 it is the largest shrinkage. */
-double pair_growth(const struct pair *pair, int direction);
 /* Why its change in time is not known, or NULL if it is. */
 const char *pair_why_unmeasured(const struct pair *pair);
 /* "added sm_90", or NULL. */

@@ -26,19 +26,6 @@ static const char *describe_pace(double pace)
                                      pace > 1 ? "slower" : "faster");
 }
 
-/* A build that broke off may have changed the file without coming to compile it. */
-static const char *doubt_about_baseline(const struct verdict *verdict, const struct pair *pair)
-{
-    const struct recorded_build *baseline = verdict->comparison->before->build,
-                                *measured = pair->old.latest->build;
-    return baseline && baseline->outcome >= BUILD_FAILED &&
-                   text_differs(measured->git_commit, baseline->git_commit)
-               ? text_format("; the baseline's build ended without it, so any commit since %.7s "
-                             "may be the cause",
-                             measured->git_commit)
-               : "";
-}
-
 static void add_slower(struct inquiry *inquiry, const struct verdict *verdict,
                        const struct pair *pair)
 {
@@ -46,18 +33,17 @@ static void add_slower(struct inquiry *inquiry, const struct verdict *verdict,
     FOR_EACH (cause, &pair->causes)
         worst = cause->change_s > worst->change_s ? cause : worst;
     if (pair->direction > 0 && worst)
-        finding_add(inquiry,
-                    regression(FINDING_TIME_REGRESSION, !verdict->time_is_outweighed,
-                               FILES " got slower to compile than in the baseline",
-                               verdict->time_is_outweighed
-                                   ? "little, against what the other files gained"
-                                   : "every later build takes longer"),
-                    finding_subject(pair_subject(pair)),
-                    text_format("%s of CPU time, from %s%s; %s: %s%s",
-                                quantity_seconds(measurement_cpu_s(pair->after)),
-                                quantity_seconds(measurement_cpu_s(pair->before)),
-                                describe_pace(pair->pace), cause_name(worst->kind), worst->subject,
-                                doubt_about_baseline(verdict, pair)));
+        finding_add(
+            inquiry,
+            regression(FINDING_TIME_REGRESSION, !verdict->time_is_outweighed,
+                       FILES " got slower to compile than in the baseline",
+                       verdict->time_is_outweighed ? "little, against what the other files gained"
+                                                   : "every later build takes longer"),
+            finding_subject(pair_subject(pair)),
+            text_format("%s of CPU time, from %s%s; %s: %s",
+                        quantity_seconds(measurement_cpu_s(pair->after)),
+                        quantity_seconds(measurement_cpu_s(pair->before)),
+                        describe_pace(pair->pace), cause_name(worst->kind), worst->subject));
 }
 
 static void add_to_total(struct inquiry *inquiry, const struct verdict *verdict,

@@ -1,6 +1,7 @@
 #include "compare/trend.h"
 
 #include "compare/comparison.h"
+#include "model/commits.h"
 #include "model/lineage.h"
 #include "model/members.h"
 #include "model/series.h"
@@ -34,7 +35,7 @@ static bool add_up(struct trend_point *point, const struct scope *state,
             continue;
         bool is_own = latest->build == state->build,
              is_compile = is_own && latest->outcome == UNIT_MEASURED;
-        has_built |= is_own && latest->outcome != UNIT_FAILED;
+        has_built |= is_own;
         point->total_s += target->measured ? fmax(target->measured->usage.wall_s, 0) : 0;
         point->unmeasured += !target->measured;
         point->compiled += is_compile && latest->source;
@@ -94,6 +95,31 @@ static const char *cause_of(const struct pair *pair)
                : text_format("%s: %s", cause_name(largest->kind), largest->subject);
 }
 
+static void name_largest_change(struct trend_point *point, const struct comparison *comparison)
+{
+    const struct recorded_build *since = comparison->before->build;
+    const struct pair *moved = NULL;
+    double most = 0, step = point->step_change_s;
+    FOR_EACH (pair, &comparison->pairs) {
+        double amount = step != 0 ? copysign(1, step) * comparison_own_change_s(pair)
+                                  : fabs(pair_change_s(pair));
+        moved = amount > most ? pair : moved;
+        most = fmax(amount, most);
+    }
+    if (!moved)
+        return;
+    point->moved_file =
+        text_or(pair_subject(moved)->project_source, pair_subject(moved)->project_output);
+    point->moved_change_s = pair_change_s(moved);
+    if (step == 0)
+        return;
+    point->cause = cause_of(moved);
+    if (moved->before && build_is_unfinished(since) && moved->old.made->build != since)
+        since = moved->old.made->build;
+    point->since_commit = since->git_commit;
+    point->commits = commits_between(since->history, since->git_commit, point->build->git_commit);
+}
+
 /* A step needs a change that the gate would also believe, so a busy machine or a file's first
  * measurement makes none. */
 static void judge(struct trend_point *point, const struct comparison *comparison)
@@ -105,27 +131,15 @@ static void judge(struct trend_point *point, const struct comparison *comparison
         point->first_measured += (pair->kind == PAIR_ONLY_AFTER ||
                                   (pair->kind == PAIR_UNMEASURED && !pair->old.measured)) &&
                                  pair->new.measured;
-        point->may_differ |= pair->difference != SAME_WORK && pair_subject(pair)->source;
+        point->may_differ |= !pair->is_same_work && pair_subject(pair)->source;
     }
     double lighter =
         fmin(point->total_s, comparison->sum_before.wall_s + comparison->not_rebuilt_s);
     bool is_step = fabs(own) > fmax(comparison->thresholds->least_seconds,
                                     comparison->thresholds->time_share * lighter);
-    const struct pair *moved = NULL;
-    double most = 0;
-    FOR_EACH (pair, &comparison->pairs) {
-        double amount =
-            is_step ? copysign(1, own) * comparison_own_change_s(pair) : fabs(pair_change_s(pair));
-        moved = amount > most ? pair : moved;
-        most = fmax(amount, most);
-    }
     point->step_change_s = is_step ? own : 0;
     point->changes = describe_changes(comparison);
-    point->moved_file = !moved                        ? NULL
-                        : pair_subject(moved)->source ? pair_subject(moved)->project_source
-                                                      : pair_subject(moved)->project_output;
-    point->moved_change_s = moved ? pair_change_s(moved) : 0;
-    point->cause = moved && is_step ? cause_of(moved) : NULL;
+    name_largest_change(point, comparison);
 }
 
 static void remember_state(struct trend_progress *walk)
@@ -140,7 +154,8 @@ static void remember_state(struct trend_progress *walk)
 
 static void add_point(struct trend *trend, struct trend_progress *walk)
 {
-    struct trend_point point = {.build = walk->state.scope.build, .may_differ = true};
+    struct trend_point point = {
+        .build = walk->state.scope.build, .may_differ = true, .commits = UNKNOWN};
     if (!add_up(&point, &walk->state.scope, walk->request))
         return;
     if (walk->previous.build) {
@@ -150,6 +165,7 @@ static void add_point(struct trend *trend, struct trend_progress *walk)
         judge(&point, &walk->comparison);
     }
     point.step_change_s = trend->count ? point.step_change_s : 0;
+    point.rise_s = trend->count ? point.total_s - trend->items[trend->count - 1].total_s : 0;
     *LIST_ADD(trend) = point;
     remember_state(walk);
 }
@@ -161,10 +177,20 @@ static bool is_shown(const struct build_list *lineage, size_t at, size_t first_o
            (at > first_own || build_same_line(lineage->items[at], lineage->items[0]));
 }
 
+/* A file's first measurement shows that all points before it lacked that file. */
+static void mark_complete(struct trend *trend)
+{
+    bool lacks_later_file = false;
+    for (size_t i = trend->count; i--;) {
+        trend->items[i].is_complete = !lacks_later_file && !trend->items[i].unmeasured;
+        lacks_later_file |= trend->items[i].first_measured > 0;
+    }
+}
+
 struct trend trend_collect(const struct trend_request *request)
 {
     struct build_list lineage = lineage_of(request->build);
-    struct trend_progress walk = {.request = request};
+    struct trend_progress walk = {.request = request, .comparison.spans_commits = true};
     struct trend trend = {0};
     size_t first_own = 0, start = 0, limit = (size_t)request->limit;
     for (size_t i = 0; i < lineage.count; i++)
@@ -182,19 +208,48 @@ struct trend trend_collect(const struct trend_request *request)
         if (is_shown(&lineage, start, first_own))
             add_point(&trend, &walk);
     }
+    mark_complete(&trend);
     return trend.count > limit ? (struct trend){trend.items + trend.count - limit, limit, 0}
                                : trend;
+}
+
+/* The entries of an unnamed matrix are one series, and each still has a trend of its own. */
+static bool is_same_kind(const struct recorded_build *a, const struct recorded_build *b)
+{
+    struct distinctions differences = {0};
+    if (series_same(a, b) && text_equal(a->git_commit, b->git_commit))
+        series_distinguish(&differences, a, b);
+    return series_same(a, b) && !differences.count;
+}
+
+static bool is_other_kind(const struct recorded_build *other, const struct recorded_build *build,
+                          const struct build_list *found)
+{
+    FOR_EACH (known, found)
+        if (is_same_kind(other, *known))
+            return false;
+    return !is_same_kind(other, build);
+}
+
+const char *trend_name(const struct recorded_build *build, const struct build_list *others)
+{
+    struct distinctions differences = {0};
+    FOR_EACH (other, others)
+        if (series_same(*other, build))
+            series_distinguish(&differences, *other, build);
+    return differences.count ? text_format("%s, with %s", series_describe(build),
+                                           series_describe_entry(&differences, build))
+                             : series_describe(build);
 }
 
 struct build_list trend_other_series(const struct recorded_build *build)
 {
     const struct build_list *all = series_read(build->history);
     struct build_list others = {0};
-    struct hash_map seen = {0};
     for (size_t i = all->count; i--;) {
         struct recorded_build *other = all->items[i];
-        if (other->has_work && other->project == build->project && !series_same(other, build) &&
-            build_same_line(other, build) && !(*hash_map_at(&seen, hash_text(0, other->series)))++)
+        if (other->has_work && text_equal(other->project, build->project) &&
+            build_same_line(other, build) && is_other_kind(other, build, &others))
             *LIST_ADD(&others) = other;
     }
     return others;

@@ -12,12 +12,20 @@ const struct build_system_traits build_systems[SYSTEM_COUNT] = {
     [SYSTEM_CMAKE] =
         {.programs = "cmake",
          .object_folder = "CMakeFiles/",
+         .settings_file = "CMakeCache.txt",
+         .source_label = "\nCMAKE_HOME_DIRECTORY:INTERNAL=",
          .tests =
              "*/CMakeTmp/* */CMakeScratch/* */CompilerId* */cmTC_* */_CMakeLTOTest* *__cmake_*"},
-    [SYSTEM_MESON] = {.programs = "meson", .changes_folder = true, .tests = "*/meson-private/*"},
+    [SYSTEM_MESON] = {.programs = "meson",
+                      .changes_folder = true,
+                      .tests = "*/meson-private/*",
+                      .settings_file = "meson-info/meson-info.json",
+                      .source_label = "\"source\": \""},
     [SYSTEM_SCONS] = {.programs = "scons", .changes_folder = true, .tests = "*/.sconf_temp/*"},
     [SYSTEM_AUTOTOOLS] =
-        {.tests =
+        {.settings_file = "config.status",
+         .source_label = "\nsrcdir='",
+         .tests =
              "*/conftest.dir/* */cg?????[[:alnum:]]/dummy* ?(*/)?(lib)conftest*([0-9])?(.*([!/]))"},
 };
 

@@ -20,6 +20,8 @@ struct build_system_traits {
     bool changes_folder;       /* with -C or --directory */
     const char *object_folder; /* a part of each object's path */
     const char *tests;         /* patterns for the files with which it tries the compiler out */
+    /* The file at the top of its build folder, and what stands there before the source folder. */
+    const char *settings_file, *source_label;
 };
 
 extern const struct build_system_traits build_systems[SYSTEM_COUNT];

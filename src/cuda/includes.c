@@ -6,15 +6,14 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 64 * 1024, LONGEST_MARKER = 16 * 1024 };
+enum { CHUNK_SIZE = 64 * 1024, LONGEST_LINE = 16 * 1024 };
 
 /* A marker reads: # LINE "FILE" FLAGS */
 static void read_marker(struct marker_scan *scan, const char *line, size_t length)
 {
-    if (length < 4 || line[1] != ' ' || !isdigit((unsigned char)line[2]))
-        return;
     const char *name = memchr(line, '"', length), *end = memrchr(line, '"', length);
     /* <built-in> is no file, and under -g a name that ends in // is the working folder. */
     if (!name || end <= ++name || *name == '<' || end[-1] == '/')
@@ -33,43 +32,60 @@ static void read_marker(struct marker_scan *scan, const char *line, size_t lengt
     scan->current = *known;
 }
 
-/* '#' is rare in preprocessed text, so this is much quicker than going line by line. */
-static const char *next_directive(const struct marker_scan *scan, struct bytes text, const char *at)
+/* Where the root next stands in the text, or else its end. */
+static const char *next_root(const struct marker_scan *scan, const char *at, const char *end)
 {
-    const char *end = text.data + text.size;
-    for (; (at = memchr(at, '#', (size_t)(end - at))); at++)
-        if (at == text.data ? !scan->inside_line : at[-1] == '\n')
-            return at;
-    return end;
+    const char *found = scan->root && scan->root[1]
+                            ? memmem(at, (size_t)(end - at), scan->root, strlen(scan->root))
+                            : NULL;
+    return found ? found : end;
+}
+
+/* `*root` is where the root was last found, and `limit` is the end of all the text. */
+static void hash_line(struct marker_scan *scan, const char *at, const char *end, const char **root,
+                      const char *limit)
+{
+    while (at < end && *at == ' ')
+        at++;
+    while (at < end) {
+        if (*root < at)
+            *root = next_root(scan, at, limit);
+        const char *stop = *root < end ? *root : end;
+        scan->digest = hash_bytes(scan->digest, at, (size_t)(stop - at));
+        at = stop < end ? stop + strlen(scan->root) : end;
+    }
 }
 
 size_t markers_scan(struct marker_scan *scan, struct bytes text)
 {
-    const char *at = text.data, *end = text.data + text.size;
+    const char *at = text.data, *end = text.data + text.size, *root = next_root(scan, at, end);
     while (at < end) {
-        const char *directive = next_directive(scan, text, at);
-        if (scan->current)
-            scan->headers.items[scan->current - 1].bytes += directive - at;
-        at = directive;
-        const char *line_end = memchr(at, '\n', (size_t)(end - at));
-        if (!line_end) {
-            at = end - at > LONGEST_MARKER ? end : at;
+        size_t most = MIN((size_t)(end - at), LONGEST_LINE);
+        const char *line_end = memchr(at, '\n', most);
+        if (!line_end && most < LONGEST_LINE)
             break;
-        }
-        read_marker(scan, at, (size_t)(line_end - at));
-        at = line_end + 1;
+        /* A longer line, as of a table of numbers, is taken in pieces. */
+        size_t length = line_end ? (size_t)(line_end - at) : most;
+        bool is_directive = !scan->inside_line && *at == '#';
+        if (is_directive && length > 3 && at[1] == ' ' && isdigit((unsigned char)at[2]))
+            read_marker(scan, at, length);
+        else
+            hash_line(scan, at, at + length, &root, end);
+        scan->inside_line = !line_end;
+        length += !scan->inside_line;
+        if (scan->current && !is_directive)
+            scan->headers.items[scan->current - 1].bytes += (int64_t)length;
+        at += length;
     }
-    if (at > text.data)
-        scan->inside_line = at[-1] != '\n';
     return (size_t)(at - text.data);
 }
 
-struct header_list markers_read(const char *path)
+struct marker_scan markers_read(const char *path, const char *root)
 {
-    struct marker_scan scan = {0};
+    struct marker_scan scan = {.root = root};
     int fd = file_open(path);
     if (fd < 0)
-        return scan.headers;
+        return scan;
     char chunk[CHUNK_SIZE];
     size_t held = 0;
     for (ssize_t got; (got = read(fd, chunk + held, sizeof chunk - held)) > 0;) {
@@ -79,7 +95,7 @@ struct header_list markers_read(const char *path)
         memmove(chunk, chunk + used, held);
     }
     close(fd);
-    return scan.headers;
+    return scan;
 }
 
 bool includes_is_system(const char *path, const char *cuda_headers)

@@ -5,8 +5,6 @@
 #include "base/list.h"
 #include "base/text.h"
 
-/* Reads the line markers of preprocessed text: which headers it holds, and how much of each. */
-
 struct header {
     const char *path; /* as the preprocessor spelled it */
     int included_by;  /* index of the file that brought it first; UNKNOWN for the source */
@@ -20,17 +18,22 @@ struct header_list {
 
 /* A zeroed scan is at the start of a file. The source is the first of its headers. */
 struct marker_scan {
+    const char *root; /* of the project, which its opener may set */
     struct header_list headers;
+    /* Of the text less its markers, its root and the space before each line, which is all that a
+     * comment or an inactive block leaves behind. */
+    uint64_t digest;
+
     struct hash_map index;
     size_t current; /* index + 1 */
     bool inside_line;
 };
 
-/* Takes the next piece of text and returns how much it used. The rest is the start of a marker
- * and must be offered again with what follows it. */
+/* Takes the next piece of text and returns how much it used. The rest is the start of a line and
+ * must be offered again with what follows it. */
 size_t markers_scan(struct marker_scan *scan, struct bytes text);
-/* Empty if the file cannot be read. */
-struct header_list markers_read(const char *path);
+/* It has no headers if the file cannot be read. `root` may be NULL. */
+struct marker_scan markers_read(const char *path, const char *root);
 
 struct inclusion {
     const char *path;

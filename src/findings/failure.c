@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "model/details.h"
-#include "model/sample.h"
 #include "model/series.h"
 #include "report/outcome.h"
 
@@ -27,8 +26,7 @@ static struct strings flags_of(const struct measurement *unit, bool of_archs)
     const struct recorded_flags *flags = details_flags(unit);
     struct strings spellings = {0};
     FOR_EACH (flag, flags)
-        if (text_equal(flag->effect, "archs") == of_archs &&
-            !sample_is_volatile(unit->build, flag->spelling))
+        if (text_equal(flag->effect, "archs") == of_archs)
             strings_add(&spellings, flag->spelling);
     return spellings;
 }

@@ -9,6 +9,7 @@
 #include "model/build.sql.h"
 #include "shims/programs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define BUILD(member) FIELD(struct recorded_build, member)
@@ -39,10 +40,12 @@ static const struct field build_columns[] = {
     BUILD(git_merge_base),
     BUILD(series_name),
     BUILD(series),
-    BUILD(project_name),
+    BUILD(series_key),
+    BUILD(old_series),
+    BUILD(project),
     BUILD(leader),
     FIELD_NAMED(struct recorded_build, outcome, "outcome", build_outcome_names),
-    BUILD(sample),
+    BUILD(files_id),
     BUILD(started_at),
     BUILD(wall_s),
     BUILD(has_work),
@@ -121,18 +124,29 @@ const struct recorded_build *build_find(struct history *history, const char *nam
 {
     long long back = 0;
     if (counts_back(name, &back))
-        return first_of(history, sql_last, VALUES(named("back", as_count(back))));
+        return first_of(history, sql_last,
+                        VALUES(named("back", as_count(back)),
+                               named("project", as_text(history->project)),
+                               named("project_root", as_text(history->project_root))));
+    name = text_or(build_branch_called(history, name), name);
     return first_of(history, sql_called,
                     VALUES(named("name", as_text(name)),
                            named("judged", as_text(judged ? judged->id : NULL)),
                            named("root", as_text(judged ? judged->root : NULL))));
 }
 
-bool build_name_is_branch(struct history *history, const char *name)
+const char *build_branch_called(struct history *history, const char *name)
 {
     long long back;
-    return !counts_back(name, &back) &&
-           db_value(history->db, sql_is_branch, VALUES(named("name", as_text(name)))).integer;
+    const char *short_name =
+        text_or(text_after(name, "refs/heads/"), text_or(text_after(name, "refs/remotes/"), name));
+    const char *spellings[] = {name, short_name, text_after(short_name, "origin/"),
+                               text_after(short_name, "upstream/")};
+    for (size_t i = 0; i < COUNT_OF(spellings) && !counts_back(name, &back); i++)
+        if (db_value(history->db, sql_is_branch, VALUES(named("name", as_text(spellings[i]))))
+                .integer)
+            return spellings[i];
+    return NULL;
 }
 
 const char *build_why_not_found(struct history *history, const char *name)
@@ -224,12 +238,13 @@ bool build_same_line(const struct recorded_build *a, const struct recorded_build
 }
 
 /* Options that say how fast or how loud to build leave the goal as it is. */
-static const char *goal_of(const struct recorded_build *build)
+static const char *goal_of(const struct recorded_build *build, bool with_variables)
 {
     struct strings words = json_strings(build->argv), kept = {0};
     long long jobs;
     FOR_EACH (word, &words)
-        if (!text_among(*word,
+        if ((with_variables || **word == '-' || !strchr(*word, '=')) &&
+            !text_among(*word,
                         "-j* --jobs* --parallel* -k --keep-going -s -v --verbose VERBOSE=* V=?") &&
             !(word > words.items && text_among(word[-1], "-j --jobs --parallel") &&
               text_to_count(*word, &jobs)))
@@ -237,11 +252,23 @@ static const char *goal_of(const struct recorded_build *build)
     return json_array(&kept);
 }
 
-bool build_same_command(const struct recorded_build *a, const struct recorded_build *b)
+static bool ran_alike(const struct recorded_build *a, const struct recorded_build *b,
+                      bool with_variables)
 {
     return a->argv && b->argv && text_equal(a->root, b->root) &&
-           !text_order(a->folder, b->folder) &&
-           (text_equal(a->argv, b->argv) || text_equal(goal_of(a), goal_of(b)));
+           !text_differs(a->folder, b->folder) &&
+           (text_equal(a->argv, b->argv) ||
+            text_equal(goal_of(a, with_variables), goal_of(b, with_variables)));
+}
+
+bool build_same_command(const struct recorded_build *a, const struct recorded_build *b)
+{
+    return ran_alike(a, b, true);
+}
+
+bool build_same_goal(const struct recorded_build *a, const struct recorded_build *b)
+{
+    return ran_alike(a, b, false);
 }
 
 struct build_list build_successes_since(const struct recorded_build *build)
@@ -252,7 +279,7 @@ struct build_list build_successes_since(const struct recorded_build *build)
     struct build_list builds = {0};
     FOR_EACH (id, &ids) {
         struct recorded_build *later = build_read(build->history, *id);
-        if (later && later->outcome == BUILD_SUCCEEDED)
+        if (later && !build_is_unfinished(later) && (later->has_work || later->has_run))
             *LIST_ADD(&builds) = later;
     }
     return builds;
@@ -273,6 +300,27 @@ static void *read_paths(struct history *history, const void *list)
 static bool is_listed(struct history *history, uint64_t list, const char *path)
 {
     return hash_map_get(history_once(history, read_paths, list, &list), hash_text(0, path));
+}
+
+static void *read_file_digests(struct history *history, const void *build)
+{
+    struct hash_map *digests = ARENA_NEW(struct hash_map);
+    struct value id = as_hash(((const struct recorded_build *)build)->files_id);
+    struct strings lines =
+        strings_split(db_value(history->db, sql_text, VALUES(named("id", id))).text, "\n");
+    FOR_EACH (line, &lines) {
+        char *path;
+        uint64_t digest = strtoull(*line, &path, 16);
+        /* A file that is gone holds nothing that any compile read. */
+        *hash_map_at(digests, hash_text(0, path + (*path == ' '))) = digest ? digest : 1;
+    }
+    return digests;
+}
+
+uint64_t build_file_digest(const struct recorded_build *build, const char *path)
+{
+    return hash_map_get(history_once(build->history, read_file_digests, build->files_id, build),
+                        hash_text(0, path));
 }
 
 const char *build_outcome_name(const struct recorded_build *build)

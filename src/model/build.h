@@ -13,17 +13,16 @@ struct recorded_build {
     const char *id, *label, *host, *root, *folder, *argv, *ci, *ci_system, *ci_job, *ci_run,
         *ci_url;
     const char *git_commit, *git_branch, *pull_request, *git_base_branch, *git_merge_base;
-    const char *series_name, *series;     /* The second is sure only after series_read. */
-    const struct recorded_build *project; /* Its project's first build, after series_read. */
-    size_t position;                      /* among all builds, after series_read */
-    const char *project_name, *leader, *sample;
+    const char *series_name, *series, *series_key, *old_series, *leader;
+    const char *project; /* An old build has one only after series_read. */
+    size_t position;     /* among all builds, after series_read */
     enum build_outcome outcome;
     double started_at, wall_s;
     bool has_work, has_run, has_unended_run;
     int exit_status, jobs, cores;
     int failed_status; /* of its first run that failed */
     int64_t memory_bytes;
-    uint64_t tracked_id, missing_id, target_sum;
+    uint64_t tracked_id, missing_id, files_id, target_sum;
 };
 
 struct build_list {
@@ -61,8 +60,8 @@ struct build_totals build_totals(const struct recorded_build *build);
  * NULL. The result is NULL if none fits. */
 const struct recorded_build *build_find(struct history *history, const char *name,
                                         const struct recorded_build *judged);
-/* Whether `name` finds a build only as the name of its branch. */
-bool build_name_is_branch(struct history *history, const char *name);
+/* The branch that `name` means, as "origin/main" does main; NULL if it is no branch's alone. */
+const char *build_branch_called(struct history *history, const char *name);
 const char *build_why_not_found(struct history *history, const char *name);
 /* The newest build with a file under the working folder, else of the project there; may be NULL.
  * NVCC_TRACE_SERIES narrows the choice, if any build is of that series. */
@@ -83,9 +82,14 @@ const char *build_describe(const struct recorded_build *build);
 bool build_same_line(const struct recorded_build *a, const struct recorded_build *b);
 /* Whether both ran one command in one folder. The number of jobs and the like may differ. */
 bool build_same_command(const struct recorded_build *a, const struct recorded_build *b);
-/* The newest builds that started after this one in its checkout, and whose runs all ended well. */
+/* The same, whatever variables the command sets, such as a list of sources. */
+bool build_same_goal(const struct recorded_build *a, const struct recorded_build *b);
+/* The newest builds that started after this one in its checkout, and ended with no failure. */
 struct build_list build_successes_since(const struct recorded_build *build);
 /* 1 if git held this source when the build ran, 0 if not, and UNKNOWN without git. */
 int build_tracks(const struct recorded_build *build, const char *project_source);
+/* What a file held when this build failed, by its path from the root; 0 if that is not on record.
+ */
+uint64_t build_file_digest(const struct recorded_build *build, const char *path);
 /* Whether the build found that this source, which was recorded earlier, is no longer on disk. */
 bool build_misses(const struct recorded_build *build, const char *project_source);

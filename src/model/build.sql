@@ -1,12 +1,12 @@
 -- name: build
-SELECT id, b.label, b.host, b.root, folder, argv, ci, ci_system, ci_job, ci_run, ci_url, b.git_commit, b.git_branch,
+SELECT id, b.label, b.host, b.root, folder, argv, ci, b.ci_system, b.ci_job, ci_run, ci_url, b.git_commit, b.git_branch,
        pull_request, git_base_branch, git_merge_base, series_name, builds.series, outcome,
-       project AS project_name, leader, sample, b.started_at, wall_s, has_work, b.exit_status, b.jobs, b.cores, b.memory_bytes,
-       tracked_id, missing_id, CASE WHEN sample NOT NULL THEN target_sum END AS target_sum,
+       b.series AS old_series, series_key, project, leader, b.started_at, wall_s, has_work, b.exit_status, b.jobs, b.cores, b.memory_bytes,
+       tracked_id, missing_id, files_id, target_sum,
        EXISTS (SELECT 1 FROM run WHERE build_id = b.id) AS has_run,
        (SELECT run.exit_status FROM run WHERE build_id = b.id AND run.exit_status != 0 ORDER BY run.started_at) AS failed_status,
        EXISTS (SELECT 1 FROM run WHERE build_id = b.id AND run.ended_at IS NULL) AS has_unended_run
-FROM build b JOIN builds USING (id) WHERE id = :id;
+FROM placed_build b JOIN builds USING (id) WHERE id = :id;
 
 -- name: newest
 SELECT id FROM build WHERE has_work OR :all ORDER BY started_at DESC, id DESC LIMIT :limit;
@@ -25,7 +25,10 @@ SELECT sum(wall_s) AS compile_s, count(*) AS calls, max(waited_s) AS longest_wai
 FROM call WHERE build_id = :id;
 
 -- name: last
-SELECT id FROM build WHERE has_work ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET :back;
+-- Where the working folder has builds of its own, only they count.
+WITH own AS (SELECT id FROM build WHERE has_work AND coalesce(project = :project, root = :project_root))
+SELECT id FROM build WHERE has_work AND (id IN own OR NOT EXISTS (SELECT 1 FROM own))
+ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET :back;
 
 -- name: called
 -- A branch does not stand for a pull request of the same name, or for a failed build, while it has others.
@@ -67,7 +70,7 @@ WHERE NOT has_work AND started_at > :since AND (:series IS NULL OR series_name =
 ORDER BY started_at DESC LIMIT 1;
 
 -- name: successes_since
-SELECT id FROM build WHERE started_at > :since AND root = :root AND exit_status = 0
+SELECT id FROM build WHERE started_at > :since AND root = :root AND coalesce(exit_status, 0) = 0
 ORDER BY started_at DESC LIMIT 100;
 
 -- name: text

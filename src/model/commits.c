@@ -14,26 +14,31 @@ const char *commits_find(struct history *history, const char *name)
     return found.count == 1 ? found.items[0] : NULL;
 }
 
-static void *read_parents(struct history *history, const void *about)
+static void *read_parents(struct history *history, const void *id)
 {
     static const struct field column[] = {FIELD(struct commit, parents), {0}};
-    struct commit commit = *(const struct commit *)about;
-    if (!commit.parents)
-        db_select_one(history->db, sql_parents, column, VALUES(named("commit", as_text(commit.id))),
-                      &commit);
+    struct commit commit = {0};
+    db_select_one(history->db, sql_parents, column, VALUES(named("commit", as_text(id))), &commit);
     struct strings *parents = ARENA_NEW(struct strings);
     *parents = strings_split(commit.parents, " ");
     return parents;
 }
 
-void commits_set_parents(struct history *history, const char *commit, const char *parents)
-{
-    history_once(history, read_parents, hash_text(0, commit), &(struct commit){commit, parents});
-}
-
 struct strings commits_parents(struct history *history, const char *commit)
 {
     const struct strings *parents =
-        history_once(history, read_parents, hash_text(0, commit), &(struct commit){commit, NULL});
+        history_once(history, read_parents, hash_text(0, commit), commit);
     return *parents;
+}
+
+int64_t commits_between(struct history *history, const char *earlier, const char *later)
+{
+    enum { MOST = 5000 };
+    for (int64_t count = 0; earlier && later && count < MOST; count++) {
+        if (text_equal(earlier, later))
+            return count;
+        struct strings parents = commits_parents(history, later);
+        later = parents.count ? parents.items[0] : NULL;
+    }
+    return UNKNOWN;
 }

@@ -7,5 +7,7 @@
 struct strings commits_parents(struct history *history, const char *commit);
 /* The one recorded commit whose id starts with `name`, of seven digits or more; or else NULL. */
 const char *commits_find(struct history *history, const char *name);
-/* Gives a commit its space-separated parents, in place of reading them. */
-void commits_set_parents(struct history *history, const char *commit, const char *parents);
+
+/* How many first parents lead from `later` to `earlier`; UNKNOWN if the record does not show that.
+ */
+int64_t commits_between(struct history *history, const char *earlier, const char *later);

@@ -219,26 +219,27 @@ static void add_divided_steps(struct division *division)
  * that. The first of the headers is the source, with all of the text. */
 static void add_headers(const struct division *division)
 {
-    static struct ranked_headers headers;
     if (!division->unit->header_set || division->unit->outcome == UNIT_FAILED)
         return;
-    {
+    struct arena_mark mark = arena_mark();
+    struct include_tree tree = details_include_tree(division->unit);
+    FOR_EACH (header, &tree) {
+        bool is_source = header == tree.items;
+        if (!is_source && !includes_is_chosen(&tree, header))
+            continue;
         ARENA_LASTING;
-        details_ranked_headers(division->unit, &headers);
-    }
-    FOR_EACH (header, &headers) {
         struct cost owner = division->whole;
         owner.sums = (struct sums){.text_bytes = header->bytes, .count = 1};
-        if (header != headers.items)
-            owner.labels[BY_HEADER] = label_of(header->path);
-        owner.from.item = header->chain;
+        owner.labels[BY_HEADER] = label_of(is_source ? NULL : header->path);
+        owner.from.item = includes_chain(&tree, header);
         owner.from.is_system = header->is_system;
         rollup_add(division->rollup, &owner);
-        double share = (double)header->bytes / (double)(headers.items[0].bytes + 1);
+        double share = (double)header->bytes / (double)(tree.items[0].bytes + 1);
         FOR_EACH (step, &division->steps)
-            if (header != headers.items && phase_is_in(step->phase, ON_PREPROCESS | ON_CUDAFE))
+            if (!is_source && phase_is_in(step->phase, ON_PREPROCESS | ON_CUDAFE))
                 add_part(division, &owner, step, share * step->usage.wall_s, WORK_READING);
     }
+    arena_release(mark);
 }
 
 /* A scope can have a hundred thousand units, so they use one list in turn. */

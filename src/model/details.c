@@ -5,13 +5,13 @@
 #include "model/details.sql.h"
 #include "store/fields.h"
 
+#include <sys/param.h>
+
 #define FLAG(member) FIELD(struct recorded_flag, member)
 #define STEP(member) FIELD(struct recorded_step, member)
 #define CALL(member) FIELD(struct recorded_call, member)
 #define KERNEL(member) FIELD(struct kernel, member)
 #define INPUT(member) FIELD(struct object, member)
-#define HEADER(member) FIELD(struct header, member)
-#define RANKED(member) FIELD(struct ranked_header, member)
 #define AMOUNT(member) FIELD(struct amounts, member)
 #define USAGE(type, member) FIELD_AS(type, usage.member, #member)
 #define MACHINE(member) FIELD_AS(struct recorded_call, machine.member, #member)
@@ -64,12 +64,7 @@ static const struct field kernel_columns[] = {KERNEL(name),
                                               {0}};
 static const struct field input_columns[] = {INPUT(path),  INPUT(member),          INPUT(digest),
                                              INPUT(bytes), INPUT(has_device_code), {0}};
-static const struct field header_columns[] = {
-    HEADER(path), HEADER(included_by), HEADER(bytes), HEADER(digest), {0}};
-static const struct field ranked_columns[] = {
-    RANKED(path), RANKED(chain), RANKED(is_system), RANKED(bytes), {0}};
-static const struct field amount_columns[] = {
-    AMOUNT(text_bytes), AMOUNT(ptx_bytes), AMOUNT(device_code_bytes), AMOUNT(headers), {0}};
+static const struct field amount_columns[] = {AMOUNT(ptx_bytes), AMOUNT(device_code_bytes), {0}};
 
 static struct db *db_of(const struct measurement *unit)
 {
@@ -218,13 +213,6 @@ void details_inputs(const struct measurement *link, struct object_list *inputs)
                 VALUES(named("set", as_hash(link->input_set))));
 }
 
-void details_ranked_headers(const struct measurement *unit, struct ranked_headers *headers)
-{
-    headers->count = 0;
-    DB_READ_ALL(headers, db_of(unit), sql_inclusions, ranked_columns,
-                VALUES(named("set", as_hash(unit->header_set))));
-}
-
 void details_kernel_set(struct history *history, uint64_t set, struct kernel_list *kernels)
 {
     kernels->count = 0;
@@ -286,9 +274,7 @@ struct size_list details_sizes(const struct measurement *unit)
 
 void details_read_headers(const struct measurement *unit, struct header_list *headers)
 {
-    headers->count = 0;
-    DB_READ_ALL(headers, db_of(unit), sql_headers, header_columns,
-                VALUES(named("set", as_hash(unit->header_set))));
+    header_lists_read(db_of(unit), &unit->build->history->header_rows, unit->header_set, headers);
 }
 
 struct header_list details_headers(const struct measurement *unit)
@@ -310,10 +296,16 @@ struct amounts details_amounts(const struct measurement *unit)
 {
     struct amounts amounts = {UNKNOWN, UNKNOWN, UNKNOWN, (double)unit->host_code_bytes, UNKNOWN};
     db_select_one(db_of(unit), sql_amounts, amount_columns,
-                  VALUES(named("call", as_count(unit->call_id)), named("n", as_count(unit->n)),
-                         named("headers", as_hash(unit->header_set)),
-                         named("functions", as_hash(unit->function_set)),
+                  VALUES(named("functions", as_hash(unit->function_set)),
                          named("kernels", as_hash(unit->kernel_set))),
                   &amounts);
+    struct arena_mark mark = arena_mark();
+    struct header_list headers = details_headers(unit);
+    if (headers.count && !unit->headers_are_partial)
+        amounts.headers = (double)headers.count - 1;
+    FOR_EACH (header, &headers)
+        if (header->bytes >= 0)
+            amounts.text_bytes = MAX(amounts.text_bytes, 0) + (double)header->bytes;
+    arena_release(mark);
     return amounts;
 }

@@ -50,17 +50,6 @@ struct amounts {
     double headers; /* Their number stands in where the text has no size, as in a host compile. */
 };
 
-/* A header that the project itself includes, with all that it was the first to bring. */
-struct ranked_header {
-    const char *path, *chain; /* The source comes first, and has no chain. */
-    bool is_system;
-    int64_t bytes;
-};
-
-struct ranked_headers {
-    LIST_OF(struct ranked_header);
-};
-
 struct recorded_call details_call(const struct measurement *unit);
 /* In the order in which they started, without their arguments and environment. */
 struct recorded_calls details_calls_of(const struct recorded_build *build);
@@ -86,7 +75,6 @@ void details_read_steps(const struct measurement *unit, bool in_full, struct rec
 /* These fill a list that the caller may use again. The first gives the steps of all its units. */
 void details_steps_of_call(struct history *history, int64_t call_id, struct recorded_steps *steps);
 void details_inputs(const struct measurement *link, struct object_list *inputs);
-void details_ranked_headers(const struct measurement *unit, struct ranked_headers *headers);
 void details_read_headers(const struct measurement *unit, struct header_list *headers);
 void details_kernel_set(struct history *history, uint64_t set, struct kernel_list *kernels);
 

@@ -37,11 +37,6 @@ SELECT phase, wall_s, cpu_s, peak_rss_bytes FROM step WHERE call_id = :call AND 
 SELECT text AS path, member, output_digest AS digest, bytes, has_device_code
 FROM input CROSS JOIN string ON string.id = path_id WHERE set_id = :set ORDER BY n;
 
--- name: inclusions
-SELECT (SELECT text FROM string WHERE id = path_id) AS path, is_system, bytes,
-       (SELECT text FROM string WHERE id = chain_id) AS chain
-FROM inclusion WHERE set_id = :set ORDER BY n;
-
 -- name: kernels
 SELECT text AS name, arch, registers, register_limit, max_threads, stack_bytes, spill_store_bytes,
        spill_load_bytes, shared_bytes, constant_bytes, code_bytes, code_hash
@@ -57,13 +52,6 @@ SELECT arch, kind, shipped_bytes, unpacked_bytes FROM size WHERE set_id = :set O
 -- name: kernel_count
 SELECT count(*) AS kernels FROM kernel WHERE set_id = :set;
 
--- name: headers
-SELECT text AS path, included_by, bytes, digest
-FROM header CROSS JOIN string ON string.id = path_id WHERE set_id = :set ORDER BY n;
-
 -- name: amounts
-SELECT (SELECT bytes FROM inclusion WHERE set_id = :headers AND n = 0) AS text_bytes,
-       (SELECT sum(bytes) FROM function WHERE set_id = :functions AND arch GLOB 'compute_*') AS ptx_bytes,
-       (SELECT total(code_bytes) FROM kernel WHERE set_id = :kernels) AS device_code_bytes,
-       (SELECT (SELECT max(n) FROM header WHERE set_id = :headers) FROM unit
-        WHERE call_id = :call AND n = :n AND headers_are_partial IS NOT 1) AS headers;
+SELECT (SELECT sum(bytes) FROM function WHERE set_id = :functions AND arch GLOB 'compute_*') AS ptx_bytes,
+       (SELECT total(code_bytes) FROM kernel WHERE set_id = :kernels) AS device_code_bytes;

@@ -3,34 +3,8 @@
 #include "base/arena.h"
 #include "base/secrets.h"
 #include "model/history.sql.h"
-#include "model/series.h"
 #include "store/damage.h"
 #include "store/read.h"
-
-enum { SETTLE_WAIT_MS = 200 };
-
-/* The public view `builds` shows each build's series, so that is stored where the file allows.
- * Answers work it out for themselves, so a failure here costs nothing. */
-static void settle(struct history *history)
-{
-    struct db *db = history->db;
-    if (db->error || !db_value(db, sql_is_unsettled, NO_VALUES).integer || db->error)
-        return;
-    sqlite3_busy_timeout(db->handle, SETTLE_WAIT_MS);
-    db_run(db, "BEGIN IMMEDIATE");
-    db_run(db, sql_store_samples);
-    struct history own = {.db = db};
-    const struct build_list *builds = series_read(&own);
-    FOR_EACH (build, builds)
-        db_repeat(
-            db, sql_store_series,
-            VALUES(named("id", as_text((*build)->id)), named("series", as_text((*build)->series))));
-    db_run(db, "COMMIT");
-    if (db->error)
-        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-    db_forget_error(db);
-    sqlite3_busy_timeout(db->handle, STORE_READER_WAIT_MS);
-}
 
 struct history *history_open(const char *path, unsigned options)
 {
@@ -42,8 +16,6 @@ struct history *history_open(const char *path, unsigned options)
     if (options & HISTORY_CHECKED)
         damage_check(history->db);
     db_run(history->db, sql_views);
-    if (!(options & HISTORY_OPERAND))
-        settle(history);
     db_run(history->db, "BEGIN");
     return history;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "store/db.h"
+#include "store/headers.h"
 
 enum history_option {
     HISTORY_OPERAND = 1,  /* The file is only read, and stays as it is. */
@@ -15,12 +16,11 @@ struct history {
     struct db *db;
     const char *path;
     bool masks;
-    const char *project; /* of the checkout around the working folder, which its opener may set */
+    const char *project, *project_root; /* around the working folder, which its opener may set */
     bool is_from_elsewhere; /* Its last build stands in where none is of this folder or project. */
     /* The rest is for src/model alone. */
     struct hash_map remembered;
-    struct build_list *builds;
-    struct hash_map volatile_macros;
+    struct header_rows header_rows;
 };
 
 /* Never NULL; `db->error` tells of a failure, now or later. */

@@ -19,14 +19,9 @@ void lineage_add_workspace(struct build_list *builds, const struct recorded_buil
 bool lineage_succeeded_since(const struct recorded_build *failed);
 /* The build of the same series on a base branch. */
 struct baseline lineage_baseline_on(const struct recorded_build *judged, const char *branch);
-/* The build of the same series at the commit of `other`, or else `other` itself. */
-const struct recorded_build *lineage_at_commit_of(const struct recorded_build *other,
-                                                  const struct recorded_build *judged);
-/* For a commit at which nothing was compiled: the series' build there, or at its nearest ancestor.
- */
+/* The series' build at a commit, or at its nearest ancestor. */
 struct baseline lineage_near_commit(const struct recorded_build *judged, const char *commit);
-/* The build before this one on its own branch, or else the one that its branch started from. With
- * `any`, a build of another series serves if it compiled some of the same sources. */
-struct baseline lineage_previous(const struct recorded_build *judged, bool any);
-/* The newest build of another database that is built most like `judged`, which may be NULL. */
+/* The build before this one on its own branch, or else the one that its branch started from. */
+struct baseline lineage_previous(const struct recorded_build *judged);
+/* The newest build of the same series in another database, or of its only series. */
 struct baseline lineage_baseline_in(struct history *other, const struct recorded_build *judged);

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "cuda/flags.h"
-#include "model/details.h"
 #include "model/measurement.sql.h"
 #include "store/fields.h"
 
@@ -35,6 +34,8 @@ static const struct field row_fields[] = {
     UNIT(source_digest),
     UNIT(text_digest),
     UNIT(input_digest),
+    UNIT(work_digest),
+    UNIT(headers_are_partial),
     UNIT(output_digest),
     UNIT(output_bytes),
     UNIT(host_code_bytes),
@@ -192,6 +193,7 @@ const struct measurement *measurement_earlier_same_work(const struct measurement
                              VALUES(named("target", as_hash(unit->target_id)),
                                     named("call", as_count(unit->call_id)),
                                     named("build", as_text(unit->build->id)),
+                                    named("work_digest", as_hash(unit->work_digest)),
                                     named("input_digest", as_hash(unit->input_digest))));
 }
 
@@ -232,24 +234,44 @@ struct measurement_list measurement_last_failed_tests(const struct recorded_buil
                                                    VALUES(named("build", as_text(build->id)))));
 }
 
-/* The digest leaves out values that look like secrets, but -DSORT_KEY=double is an input too. This
- * is 0 for a masked export, which no longer has them. */
-static uint64_t hash_masked_values(const struct measurement *unit)
+static void *read_hidden_values(struct history *history, const void *flag_set)
 {
-    uint64_t hash = 0;
-    FOR_EACH (flag, details_flags(unit))
-        if (!text_equal(secrets_mask(flag->unmasked), flag->unmasked))
-            hash = hash_text(hash, flag->unmasked);
+    uint64_t *hash = ARENA_NEW(uint64_t);
+    struct strings flags = db_texts(history->db, sql_flag_spellings,
+                                    VALUES(named("set", as_hash(*(const uint64_t *)flag_set))));
+    FOR_EACH (flag, &flags)
+        if (!text_equal(secrets_mask(*flag), *flag))
+            *hash = hash_text(*hash, *flag);
     return hash;
+}
+
+/* The input digest leaves out values that may be secrets, but -DSORT_KEY=my_type is an input too.
+ * This is 0 for a masked export, which no longer has them. */
+static uint64_t hash_hidden_values(const struct measurement *unit)
+{
+    return *(const uint64_t *)history_once(unit->build->history, read_hidden_values, unit->flag_set,
+                                           &unit->flag_set);
+}
+
+bool measurement_same_inputs(const struct measurement *a, const struct measurement *b)
+{
+    if (!a->input_digest || a->input_digest != b->input_digest)
+        return false;
+    uint64_t own = a->flag_set == b->flag_set ? 0 : hash_hidden_values(a),
+             other = own ? hash_hidden_values(b) : 0;
+    return !other || own == other;
 }
 
 bool measurement_same_work(const struct measurement *a, const struct measurement *b)
 {
-    if (!a->input_digest || a->input_digest != b->input_digest)
-        return false;
-    uint64_t own = a->flag_set == b->flag_set ? 0 : hash_masked_values(a),
-             other = own ? hash_masked_values(b) : 0;
-    return !other || own == other;
+    return a->work_digest && b->work_digest ? a->work_digest == b->work_digest
+                                            : measurement_same_inputs(a, b);
+}
+
+bool measurement_same_result(const struct measurement *a, const struct measurement *b)
+{
+    return measurement_same_work(a, b) ||
+           (a->format > 1 && a->output_digest && a->output_digest == b->output_digest);
 }
 
 bool measurement_source_differs(const struct measurement *a, const struct measurement *b)

@@ -26,11 +26,11 @@ struct measurement {
     const char *language;
     enum unit_outcome outcome;
     int n, exit_status, format;
-    bool interrupted;
+    bool interrupted, headers_are_partial;
     int64_t call_id, output_bytes, host_code_bytes;
     double started_at;
     struct usage usage;
-    uint64_t target_id, source_digest, text_digest, input_digest, output_digest;
+    uint64_t target_id, source_digest, text_digest, input_digest, work_digest, output_digest;
     uint64_t flag_set, input_set, header_set, kernel_set, function_set, size_set;
 };
 
@@ -73,8 +73,14 @@ struct measurement_list measurement_last_failed_tests(const struct recorded_buil
 /* The settings of a call, which need not have a unit. */
 const struct settings *measurement_settings_of(struct history *history, int64_t call_id);
 
-/* The one test for "the same work": both inputs are known in full, and they are equal. */
+/* Whether all files, flags and tools of both are known, and are equal. */
+bool measurement_same_inputs(const struct measurement *a, const struct measurement *b);
+/* The one test for "the same work": equal preprocessed text, later flags and tools. Where that text
+ * was not seen, equal inputs stand in. */
 bool measurement_same_work(const struct measurement *a, const struct measurement *b);
+/* The same work, or the same output: whatever differs between the two had no effect on the result.
+ */
+bool measurement_same_result(const struct measurement *a, const struct measurement *b);
 /* Whether the sources are known to differ. Digests of different formats tell nothing. */
 bool measurement_source_differs(const struct measurement *a, const struct measurement *b);
 /* The same for a target in every checkout of its project. */

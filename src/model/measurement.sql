@@ -15,7 +15,7 @@ ORDER BY call_id DESC;
 
 -- name: earlier_same_work
 SELECT * FROM measurement
-WHERE target_id = :target AND outcome = 'measured' AND call_id < :call AND input_digest = :input_digest
+WHERE target_id = :target AND outcome = 'measured' AND call_id < :call AND coalesce(work_digest = :work_digest, input_digest = :input_digest)
   AND +build_id != :build
 ORDER BY call_id DESC LIMIT 1;
 
@@ -57,3 +57,6 @@ WHERE build_id = :build AND +outcome = 'unranked' AND exit_status != 0 AND sourc
   AND call_id > coalesce((SELECT max(id) FROM call WHERE build_id = :build AND exit_status = 0 AND kind GLOB 'compile*'
                           AND driver = measurement.driver), 0)
 ORDER BY call_id DESC;
+
+-- name: flag_spellings
+SELECT spelling FROM flag WHERE set_id = :set ORDER BY n;

@@ -59,6 +59,12 @@ static uint64_t by_name_and_contents(const struct measurement *unit, const char 
     return unit->source_digest ? hash_text(unit->source_digest, path_base(unit->source)) : 0;
 }
 
+static uint64_t by_contents(const struct measurement *unit, const char *moved)
+{
+    (void)moved;
+    return unit->source_digest;
+}
+
 static uint64_t by_place_in_moved_folder(const struct measurement *unit, const char *moved)
 {
     return path_is_under(unit->source, moved) ? hash_text(0, unit->source + strlen(moved)) : 0;
@@ -186,6 +192,7 @@ void pairing_match(const struct scope *before, const struct scope *after,
     if (pairing.left.count)
         find_moved_folder(matches);
     match_by(&pairing, by_place_in_moved_folder);
+    match_by(&pairing, by_contents);
     FOR_EACH (target, &pairing.left)
         if (target->latest)
             *LIST_ADD(matches) = (struct match){.before = *target};

@@ -1,264 +1,198 @@
-/* Builds with the same settings share a flavor. A flavor continues the most alike series of its
- * job, unless a rival is there: a flavor that was built at the same commit, or in turns with it. */
 #include "model/series.h"
 
 #include "base/arena.h"
 #include "base/path.h"
-#include "model/project.h"
-#include "model/sample.h"
+#include "model/commits.h"
+#include "model/details.h"
 
-#include <math.h>
 #include <string.h>
 
-/* Older builds keep the series that they were given while they were among these. */
-enum { NEWEST_BUILDS = 1000 };
-enum { RECENT_FLAVORS = 32, RECENT_BUILDS = 64, LARGEST_PROFILE = 64 };
-
-struct flavor {
-    const struct recorded_build *first, *last;
-    struct sample profile; /* the units that its builds sampled */
-    struct hash_map rivals;
-    struct flavor *head; /* the first flavor of its series */
-};
-
-struct flavors {
-    LIST_OF(struct flavor *);
-};
-
-/* The unnamed builds of one project and CI job, oldest first, and the flavor of each. */
-struct job_history {
-    struct build_list builds;
-    struct flavors of_build, all;
-};
-
-/* Jenkins names each branch's job after that branch. */
-static const char *job_of(const struct recorded_build *build)
+static void mark_ancestors(struct hash_map *projects, const struct recorded_build *build)
 {
-    bool names_branch =
-        text_equal(build->ci_system, "jenkins") && text_contains(build->ci_job, "/") &&
-        (build->pull_request ||
-         text_equal(text_replace(path_base(build->ci_job), "%2F", "/"), build->git_branch));
-    return names_branch ? path_folder(build->ci_job) : build->ci_job;
-}
-
-static void add_to_profile(struct flavor *flavor, const struct recorded_build *build)
-{
-    const struct sample *sample = sample_of(build);
-    flavor->last = build;
-    FOR_EACH (unit, sample) {
-        struct sampled_unit *same = NULL;
-        FOR_EACH (known, &flavor->profile)
-            same = known->target == unit->target ? known : same;
-        if (!same && flavor->profile.count < LARGEST_PROFILE)
-            *LIST_ADD(&flavor->profile) = *unit;
-        /* A failure or a cache hit may have left its tools unknown. */
-        else if (same && (unit->archs || !same->archs) &&
-                 (unit->host_compiler || !same->host_compiler))
-            *same = *unit;
+    const char *commit = build->git_commit;
+    while (commit && !hash_map_find(projects, hash_text(0, commit))) {
+        hash_map_put(projects, hash_text(0, commit), build->project);
+        struct strings parents = commits_parents(build->history, commit);
+        commit = parents.count ? parents.items[0] : NULL;
     }
 }
 
-static struct flavor *choose_flavor(struct job_history *job, const struct recorded_build *build)
+/* Formats 1 and 2 name no project. Such a build is of that of a later one in its folder, or at a
+ * commit that follows its own. */
+static void fill_in_projects(const struct build_list *newest_first)
 {
-    struct flavor *best = NULL;
-    struct sample_distance least = {.distance = INFINITY};
-    struct hash_map tried = {0};
-    for (size_t i = job->of_build.count;
-         i-- && tried.count < RECENT_FLAVORS && least.distance > 0;) {
-        struct flavor *flavor = job->of_build.items[i];
-        if ((*hash_map_at(&tried, hash_number(0, (intptr_t)flavor)))++)
-            continue;
-        struct sample_distance distance = sample_compare(build, &flavor->profile, flavor->last);
-        if (distance.distance < least.distance) {
-            least = distance;
-            best = flavor;
-        }
-    }
-    if (!best || least.conflicts) {
-        best = *LIST_ADD(&job->all) = ARENA_NEW(struct flavor);
-        best->first = build;
-    }
-    add_to_profile(best, build);
-    return best;
-}
-
-static void make_rivals(struct flavor *a, struct flavor *b)
-{
-    hash_map_put(&a->rivals, hash_number(0, (intptr_t)b), b);
-    hash_map_put(&b->rivals, hash_number(0, (intptr_t)a), a);
-}
-
-/* Whether a build of the same branch had this flavor before the build at `end`. Returns its place
- * + 1. */
-static size_t earlier_with(const struct job_history *job, size_t end, const struct flavor *flavor)
-{
-    for (size_t i = end; i-- && end - i <= RECENT_BUILDS;)
-        if (job->of_build.items[i] == flavor &&
-            build_same_line(job->builds.items[i], job->builds.items[end]))
-            return i + 1;
-    return 0;
-}
-
-/* One return to earlier flags is a revert, unless each flavor has outputs of its own. */
-static bool alternate(const struct job_history *job, size_t now, size_t other, bool share_outputs)
-{
-    size_t before = earlier_with(job, other, job->of_build.items[now]);
-    return before && (!share_outputs || earlier_with(job, before - 1, job->of_build.items[other]));
-}
-
-static void find_rivals(struct job_history *job, size_t now)
-{
-    const struct recorded_build *build = job->builds.items[now];
-    struct flavor *own = job->of_build.items[now];
-    for (size_t i = now; i-- && now - i <= RECENT_BUILDS;) {
-        const struct recorded_build *other = job->builds.items[i];
-        struct flavor *flavor = job->of_build.items[i];
-        if (flavor == own || !build_same_line(build, other) ||
-            hash_map_find(&own->rivals, hash_number(0, (intptr_t)flavor)))
-            continue;
-        bool at_one_commit = text_equal(build->git_commit, other->git_commit);
-        if (!at_one_commit && !earlier_with(job, i, own))
-            continue;
-        struct sample_distance distance = sample_compare(build, sample_of(other), other);
-        if (distance.conflicts && (at_one_commit || alternate(job, now, i, distance.shares_target)))
-            make_rivals(own, flavor);
-    }
-}
-
-static bool has_rival_in(const struct job_history *job, const struct flavor *flavor,
-                         const struct flavor *head)
-{
-    FOR_EACH (other, &job->all)
-        if (flavor->rivals.count && (*other)->head == head &&
-            hash_map_find(&flavor->rivals, hash_number(0, (intptr_t)*other)))
-            return true;
-    return false;
-}
-
-static double distance_between(const struct flavor *flavor, const struct flavor *earlier)
-{
-    return sample_compare(flavor->first, &earlier->profile, earlier->last).distance;
-}
-
-/* When a matrix gains an entry as its flags change, the entry that is most alike continues. */
-static bool has_closer_rival(const struct job_history *job, const struct flavor *flavor,
-                             const struct flavor *earlier)
-{
-    FOR_EACH (other, &job->all)
-        if (!(*other)->head && hash_map_find(&flavor->rivals, hash_number(0, (intptr_t)*other)) &&
-            !has_rival_in(job, *other, earlier->head) &&
-            distance_between(*other, earlier) < distance_between(flavor, earlier))
-            return true;
-    return false;
-}
-
-static void continue_series(const struct job_history *job, size_t at)
-{
-    struct flavor *flavor = job->all.items[at], *head = flavor;
-    double least = INFINITY;
-    for (size_t i = at; i-- && at - i <= RECENT_FLAVORS;) {
-        const struct flavor *earlier = job->all.items[i];
-        double distance = distance_between(flavor, earlier);
-        if (distance < least && !has_rival_in(job, flavor, earlier->head) &&
-            !has_closer_rival(job, flavor, earlier)) {
-            least = distance;
-            head = earlier->head;
-        }
-    }
-    flavor->head = head;
-}
-
-static void name_series(const struct job_history *job, bool keeps_names)
-{
-    struct hash_map names = {0}, taken = {0};
-    for (size_t i = 0; i < job->builds.count; i++) {
-        struct recorded_build *build = job->builds.items[i];
-        uint64_t series = hash_number(0, (intptr_t)job->of_build.items[i]->head);
-        const char *name = hash_map_find(&names, series);
-        if (!name && keeps_names && build->series &&
-            !(*hash_map_at(&taken, hash_text(0, build->series)))++)
-            name = build->series;
-        const char *stem = job_of(build) ? job_of(build)
-                           : build->root ? path_base(build->root)
-                                         : "";
-        build->series =
-            hash_map_put(&names, series,
-                         name ? name : text_format("%s-%.6s", *stem ? stem : "series", build->id));
-    }
-}
-
-static int likeness_of_runs(const struct recorded_build *a, const struct recorded_build *b)
-{
-    return 2 * text_equal(a->argv, b->argv) +
-           (text_equal(a->host, b->host) && text_equal(a->root, b->root));
-}
-
-/* A run that compiled nothing belongs with the build that left its outputs: the last one with the
- * same command, best in the same workspace. */
-static void place_idle_build(const struct build_list *builds, size_t at)
-{
-    struct recorded_build *idle = builds->items[at];
-    const struct recorded_build *best = NULL;
-    for (size_t i = at; i-- && at - i <= RECENT_BUILDS;) {
-        const struct recorded_build *other = builds->items[i];
-        if (other->has_work && other->project == idle->project && !other->series_name &&
-            !text_order(job_of(other), job_of(idle)) &&
-            (!best || likeness_of_runs(other, idle) > likeness_of_runs(best, idle)))
-            best = other;
-    }
-    idle->series = best ? best->series : NULL;
-}
-
-void series_assign(struct history *history, const struct build_list *builds)
-{
-    struct hash_map by_job = {0};
-    struct {
-        LIST_OF(struct job_history *);
-    } jobs = {0};
-    size_t skipped = builds->count > NEWEST_BUILDS ? builds->count - NEWEST_BUILDS : 0;
-    struct build_list newest = {builds->items + skipped, builds->count - skipped, 0};
-    for (size_t i = 0; i < builds->count; i++)
-        builds->items[i]->position = i;
-    sample_find_volatile(history, &newest);
-    project_assign(builds);
-    FOR_EACH (each, &newest) {
+    struct hash_map projects = {0};
+    FOR_EACH (each, newest_first) {
         struct recorded_build *build = *each;
-        uint64_t key = hash_text((uintptr_t)build->project, job_of(build));
-        struct job_history *job = hash_map_find(&by_job, key);
-        build->series = build->series_name ? build->series_name : build->series;
-        if (build->series_name || !build->has_work)
-            continue;
-        if (!job)
-            job = *LIST_ADD(&jobs) = hash_map_put(&by_job, key, ARENA_NEW(struct job_history));
-        struct flavor *flavor = choose_flavor(job, build);
-        *LIST_ADD(&job->builds) = build;
-        *LIST_ADD(&job->of_build) = flavor;
-        find_rivals(job, job->builds.count - 1);
+        if (!build->project && build->git_commit)
+            build->project = hash_map_find(&projects, hash_text(0, build->git_commit));
+        if (!build->project)
+            build->project =
+                text_or(hash_map_find(&projects, hash_text(1, build->root)), build->root);
+        hash_map_put(&projects, hash_text(1, build->root), build->project);
+        mark_ancestors(&projects, build);
     }
-    FOR_EACH (job, &jobs) {
-        for (size_t i = 0; i < (*job)->all.count; i++)
-            continue_series(*job, i);
-        name_series(*job, skipped);
+}
+
+static void *read_builds(struct history *history, const void *unused)
+{
+    (void)unused;
+    struct build_list newest_first = build_read_newest(history, UNKNOWN, true),
+                      *builds = ARENA_NEW(struct build_list);
+    bool lacks_project = false;
+    for (size_t i = newest_first.count; i--;) {
+        newest_first.items[i]->position = builds->count;
+        lacks_project |= !newest_first.items[i]->project;
+        *LIST_ADD(builds) = newest_first.items[i];
     }
-    for (size_t i = skipped; i < builds->count; i++)
-        if (!builds->items[i]->has_work && !builds->items[i]->series_name)
-            place_idle_build(builds, i);
+    if (lacks_project)
+        fill_in_projects(&newest_first);
+    return builds;
 }
 
 const struct build_list *series_read(struct history *history)
 {
-    if (history->builds)
-        return history->builds;
-    ARENA_LASTING;
-    struct build_list newest_first = build_read_newest(history, UNKNOWN, true);
-    history->builds = ARENA_NEW(struct build_list);
-    while (newest_first.count)
-        *LIST_ADD(history->builds) = newest_first.items[--newest_first.count];
-    series_assign(history, history->builds);
-    return history->builds;
+    return history_once(history, read_builds, 0, NULL);
+}
+
+bool series_same_name(const struct recorded_build *a, const struct recorded_build *b)
+{
+    if (a->series_name || b->series_name)
+        return text_equal(a->series_name, b->series_name);
+    return !text_order(a->series_key, b->series_key) && !text_differs(a->old_series, b->old_series);
 }
 
 bool series_same(const struct recorded_build *a, const struct recorded_build *b)
 {
-    return a->project == b->project && text_equal(a->series, b->series);
+    return !text_order(a->project, b->project) && series_same_name(a, b);
+}
+
+const char *series_describe(const struct recorded_build *build)
+{
+    const char *name = text_or(build->series_name, build->old_series);
+    return text_or(name, text_or(text_after(build->series_key, ", "), "in the project's root"));
+}
+
+enum trait { FLAG, TOOLKIT, HOST_COMPILER };
+
+struct distinction {
+    const char *language, *text;
+    enum trait trait;
+};
+
+/* How one build compiled its sources. */
+struct compiles {
+    struct hash_map by_source;
+    struct measurement_list all,
+        different; /* The second has one for each set of flags and tools. */
+};
+
+static void *read_compiles(struct history *history, const void *build)
+{
+    (void)history;
+    struct compiles *compiles = ARENA_NEW(struct compiles);
+    struct hash_map seen = {0};
+    compiles->all = measurement_read_all(measurement_select_build(build));
+    FOR_EACH (each, &compiles->all) {
+        const struct measurement *unit = *each;
+        if (!unit->source || unit->outcome == UNIT_UNRANKED)
+            continue;
+        hash_map_put(&compiles->by_source, measurement_target_key(unit), unit);
+        if (!(*hash_map_at(
+                &seen, hash_text(unit->flag_set + (uintptr_t)unit->settings, unit->language)))++)
+            *LIST_ADD(&compiles->different) = unit;
+    }
+    return compiles;
+}
+
+static const struct compiles *compiles_of(const struct recorded_build *build)
+{
+    return history_once(build->history, read_compiles, (uintptr_t)build, build);
+}
+
+/* UNKNOWN where the record lacks the tool, as that of a cache hit may. */
+static int unit_has(const struct measurement *unit, const struct distinction *distinction)
+{
+    if (distinction->trait == FLAG)
+        return details_flag_named(unit, distinction->text) != NULL;
+    const char *version = distinction->trait == TOOLKIT ? unit->settings->toolkit_version
+                                                        : unit->settings->host_compiler;
+    return version ? text_equal(version, distinction->text) : UNKNOWN;
+}
+
+static int build_has(const struct recorded_build *build, const struct distinction *distinction)
+{
+    int has = UNKNOWN;
+    FOR_EACH (unit, &compiles_of(build)->different)
+        if (text_equal((*unit)->language, distinction->language) &&
+            unit_has(*unit, distinction) > has)
+            has = unit_has(*unit, distinction);
+    return has;
+}
+
+static void add_unless_shared(struct distinctions *distinctions, struct distinction new,
+                              const struct measurement *other)
+{
+    if (!new.text || unit_has(other, &new) != 0)
+        return;
+    FOR_EACH (known, distinctions)
+        if (text_equal(known->text, new.text) && text_equal(known->language, new.language))
+            return;
+    *LIST_ADD(distinctions) = new;
+}
+
+static void add_own_traits(struct distinctions *distinctions, const struct measurement *unit,
+                           const struct measurement *other)
+{
+    const char *language = unit->language;
+    add_unless_shared(distinctions,
+                      (struct distinction){language, unit->settings->toolkit_version, TOOLKIT},
+                      other);
+    add_unless_shared(distinctions,
+                      (struct distinction){language, unit->settings->host_compiler, HOST_COMPILER},
+                      other);
+    /* Paths differ from one checkout to the next. */
+    FOR_EACH (flag, details_flags(unit))
+        if (unit->flag_set != other->flag_set && !strchr(flag->spelling, '/'))
+            add_unless_shared(distinctions, (struct distinction){language, flag->spelling, FLAG},
+                              other);
+}
+
+void series_distinguish(struct distinctions *distinctions, const struct recorded_build *a,
+                        const struct recorded_build *b)
+{
+    const struct compiles *first = compiles_of(a), *second = compiles_of(b);
+    FOR_EACH (unit, &first->all) {
+        const struct measurement *other =
+            hash_map_find(&second->by_source, measurement_target_key(*unit));
+        if (!other || hash_map_find(&first->by_source, measurement_target_key(*unit)) != *unit ||
+            measurement_same_result(*unit, other))
+            continue;
+        add_own_traits(distinctions, *unit, other);
+        add_own_traits(distinctions, other, *unit);
+    }
+}
+
+bool series_agree(const struct distinctions *distinctions, const struct recorded_build *a,
+                  const struct recorded_build *b)
+{
+    FOR_EACH (distinction, distinctions) {
+        int first = build_has(a, distinction), second = build_has(b, distinction);
+        if (first != UNKNOWN && second != UNKNOWN && first != second)
+            return false;
+    }
+    return true;
+}
+
+const char *series_describe_entry(const struct distinctions *distinctions,
+                                  const struct recorded_build *build)
+{
+    enum { NAMED = 3 };
+    struct strings traits = {0};
+    FOR_EACH (distinction, distinctions)
+        if (build_has(build, distinction) > 0)
+            strings_add_once(&traits,
+                             text_format("%s%s", distinction->trait == TOOLKIT ? "CUDA " : "",
+                                         distinction->text));
+    return traits.count ? strings_sample(&traits, NAMED) : "none of those";
 }

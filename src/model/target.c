@@ -9,23 +9,33 @@
 
 static const struct measurement *find(const struct measurement *unit, const char *sql)
 {
-    return measurement_first(
-        unit->build->history, sql,
-        VALUES(named("call", as_count(unit->call_id)), named("target", as_hash(unit->target_id)),
-               named("source", as_text(unit->source)), named("format", as_count(unit->format)),
-               named("source_digest", as_hash(unit->source_digest)),
-               named("input_digest", as_hash(unit->input_digest)),
-               named("output_digest", as_hash(unit->output_digest))));
+    return measurement_first(unit->build->history, sql,
+                             VALUES(named("call", as_count(unit->call_id)),
+                                    named("target", as_hash(unit->target_id)),
+                                    named("source", as_text(unit->source)),
+                                    named("project_source", as_text(unit->project_source)),
+                                    named("format", as_count(unit->format)),
+                                    named("source_digest", as_hash(unit->source_digest)),
+                                    named("input_digest", as_hash(unit->input_digest)),
+                                    named("output_digest", as_hash(unit->output_digest))));
 }
 
-/* Different sources can give the same bytes, so the inputs must agree as well. */
+/* An include that nothing uses leaves a host object as it was, and still costs time. */
+static bool read_other_headers(const struct measurement *hit, const struct measurement *compile)
+{
+    return hit->header_set && compile->header_set && hit->header_set != compile->header_set &&
+           !measurement_is_cuda(hit) && hit->headers_are_partial == compile->headers_are_partial &&
+           details_amounts(hit).headers != details_amounts(compile).headers;
+}
+
 static const struct measurement *compile_repeated_by(const struct measurement *hit,
                                                      const struct measurement *likely)
 {
-    if (likely && likely->outcome == UNIT_MEASURED && measurement_same_work(likely, hit) &&
+    if (likely && likely->outcome == UNIT_MEASURED && measurement_same_inputs(likely, hit) &&
         likely->output_digest == hit->output_digest)
         return likely;
-    return hit->output_digest ? find(hit, sql_repeated) : NULL;
+    const struct measurement *compile = hit->output_digest ? find(hit, sql_repeated) : NULL;
+    return compile && !read_other_headers(hit, compile) ? compile : NULL;
 }
 
 static struct target made_by(const struct measurement *made, const struct target *previous)
@@ -101,10 +111,14 @@ const struct measurement *target_timed_record(const struct target *target)
                                                                       : target->latest;
 }
 
+bool target_was_measured(const struct target *target)
+{
+    return target->is_current && target->measured->usage.wall_s > 0;
+}
+
 bool target_is_measured(const struct target *target)
 {
-    return target->is_current && target->latest->outcome != UNIT_FAILED &&
-           target->measured->usage.wall_s > 0;
+    return target->latest->outcome != UNIT_FAILED && target_was_measured(target);
 }
 
 const char *target_why_unmeasured(const struct target *target)

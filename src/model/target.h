@@ -25,6 +25,8 @@ bool output_was_replaced(const struct measurement *made);
 const struct measurement *target_product(const struct target *target);
 /* The record whose time is shown for it: its real compile, else a failed one; may be NULL. */
 const struct measurement *target_timed_record(const struct target *target);
+/* Whether the time of its newest output is known, though a later attempt may have failed. */
+bool target_was_measured(const struct target *target);
 /* Whether the time of its newest attempt is known. */
 bool target_is_measured(const struct target *target);
 /* Why that time is not known, in a few words; NULL if it is. */

@@ -1,10 +1,10 @@
 -- name: repeated
--- Format 1 knew of a compile's inputs only its source.
+-- A cache gives back the bytes of a compile, whatever has changed since that it found not to matter.
+-- Format 1 hashed only the ends of an output, so there the source must agree too.
 SELECT * FROM measurement
-WHERE output_digest = :output_digest AND +outcome = 'measured' AND format = :format
-  AND CASE format WHEN 1 THEN source_digest IS :source_digest AND call_id <= :call
-                  ELSE input_digest = :input_digest END
-ORDER BY call_id > :call, call_id DESC LIMIT 1;
+WHERE output_digest = :output_digest AND +outcome = 'measured' AND format = :format AND +project_source IS :project_source
+  AND (format > 1 OR source_digest IS :source_digest AND call_id <= :call)
+ORDER BY input_digest IS NOT :input_digest, call_id > :call, call_id DESC LIMIT 1;
 
 -- name: last_measured
 -- The target's own comes first, and then one of the same source in another build folder.

@@ -11,9 +11,12 @@ function rememberedTheme(choice) {
     }
 }
 
+/** The reader's own choice. */
+let chosenTheme = rememberedTheme();
+
 /** Follows the system until the reader chooses.
- * @param {() => void} repaint */
-function followTheme(repaint) {
+ * @param {() => void} repaint @param {AbortSignal} signal */
+function followTheme(repaint, signal) {
     const system = matchMedia("(prefers-color-scheme: dark)"),
         {classList} = document.documentElement;
     const apply = (/** @type {boolean} */ isDark) => {
@@ -22,24 +25,24 @@ function followTheme(repaint) {
         having(byId("theme"), {"aria-label": `Switch to the ${isDark ? "light" : "dark"} theme`});
         repaint();
     };
-    let chosen = rememberedTheme();
-    const follow = () => apply(chosen ? chosen === "dark" : system.matches);
-    system.addEventListener("change", follow);
+    const follow = () => apply(chosenTheme ? chosenTheme === "dark" : system.matches);
+    system.addEventListener("change", follow, {signal});
     byId("theme").addEventListener("click", () => {
-        chosen = classList.contains("dark") ? "light" : "dark";
-        rememberedTheme(chosen);
+        chosenTheme = classList.contains("dark") ? "light" : "dark";
+        rememberedTheme(chosenTheme);
         follow();
     });
     follow();
 }
 
-function main() {
-    const recording = new Recording(JSON.parse(byId("data").textContent ?? ""));
+/** @param {Records} records @param {AbortSignal} signal ends what outlives the page's elements */
+function show(records, signal) {
+    const recording = new Recording(records);
     const load = new Load(recording),
         timeline = new Timeline(recording, load);
     const ranking = new Ranking(recording, timeline),
         findFiles = ranking.find.bind(ranking);
-    followTheme(() => timeline.update({}));
+    followTheme(() => timeline.update({}), signal);
     showIdentity(recording);
     showHeadline(recording);
     showFigures(recording, load);
@@ -49,14 +52,36 @@ function main() {
     showTrend(recording.records);
     new Flame(recording);
     followWidth(byId("chart"), () => timeline.update({}));
-    addEventListener("resize", hideTip);
     addEventListener("keydown", (event) => {
         if (event.key === "Escape") hideTip();
         if (event.key !== "/" || event.target === ranking.search || event.ctrlKey || event.metaKey)
             return;
         event.preventDefault();
         ranking.search.focus();
+    }, {signal});
+}
+
+/** Each series has a whole page, so that no figure of another stays in sight.
+ * @param {Records[]} all @param {number} chosen @param {Node} blank the page before it was filled */
+function showSeries(all, chosen, blank) {
+    const ending = new AbortController();
+    byId("page").replaceWith(blank.cloneNode(true));
+    show(all[chosen], ending.signal);
+    const picker = /** @type {HTMLSelectElement} */ (byId("series"));
+    fill(picker, all.map(({overview}, index) => make("option", `${overview.build.series}${index ? "" : " (this build)"}`)));
+    picker.selectedIndex = chosen;
+    byId("series-choice").hidden = all.length < 2;
+    picker.addEventListener("change", () => {
+        ending.abort();
+        showSeries(all, picker.selectedIndex, blank);
+        byId("series").focus();
     });
+}
+
+function main() {
+    const read = (/** @type {string} */ id) => JSON.parse(byId(id).textContent ?? "");
+    showSeries([read("data"), ...read("others")], 0, byId("page").cloneNode(true));
+    addEventListener("resize", hideTip);
     byId("plain").remove();
     // Frames are called in order, so the first paint of the timeline comes before this.
     requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));

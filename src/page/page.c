@@ -99,7 +99,17 @@ static void write_plain(const struct export_source *source, FILE *out)
 
 static void write_data(const struct export_source *source, FILE *out)
 {
-    page_write_data(source, MOST_DATA_BYTES, out);
+    page_write_data(source, MOST_DATA_BYTES / (source->others.count ? 2 : 1), out);
+}
+
+/* These share the other half of the room. */
+static void write_other_series(const struct export_source *source, FILE *out)
+{
+    FOR_EACH (other, &source->others) {
+        if (other != source->others.items)
+            (void)fputc(',', out);
+        page_write_data(other, MOST_DATA_BYTES / 2 / source->others.count, out);
+    }
 }
 
 /* In the order of page.html. */
@@ -108,9 +118,9 @@ static const struct slot {
     writer *write;
     const struct escape *escapes; /* NULL for our own text */
 } slots[] = {
-    {"{{title}}", write_title, in_markup}, {"{{style}}", write_style, NULL},
-    {"{{plain}}", write_plain, in_markup}, {"{{data}}", write_data, in_json},
-    {"{{script}}", write_script, NULL},
+    {"{{title}}", write_title, in_markup},       {"{{style}}", write_style, NULL},
+    {"{{plain}}", write_plain, in_markup},       {"{{data}}", write_data, in_json},
+    {"{{others}}", write_other_series, in_json}, {"{{script}}", write_script, NULL},
 };
 
 static void fill(const struct slot *slot, const struct export_source *source, FILE *out)

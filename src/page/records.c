@@ -5,7 +5,6 @@
 #include "compare/trend.h"
 #include "findings/findings.h"
 #include "model/members.h"
-#include "model/sample.h"
 #include "page/calls.h"
 #include "render/render.h"
 #include "report/gaps.h"
@@ -13,7 +12,7 @@
 
 #include <math.h>
 
-enum { MOST_CHANGES = 200, TREND_BUILDS = 50, MOST_SERIES = 12 };
+enum { MOST_CHANGES = 200, TREND_BUILDS = 50 };
 
 static struct table *describe_build(const struct recorded_build *build)
 {
@@ -38,6 +37,7 @@ static struct table *describe_own_build(const struct export_source *source)
     struct measurement_list shipped = shipped_outputs(source->scope);
     struct strings reasons = failure_sentences(&source->failure);
     table_set(table, VALUES(named("project", as_text(source->project)),
+                            named("series", as_text(source->series)),
                             named("compile_s", as_real(compile_s)),
                             named("ending", as_text(outcome_ending(source->build))),
                             named("trouble", as_text(outcome_trouble(source->build))),
@@ -64,36 +64,19 @@ static void write_overview(const struct export_source *source, FILE *out)
     render_json(&document, out);
 }
 
-static void write_series(const struct export_source *source, const struct recorded_build *build,
-                         FILE *out)
+static void write_trend(const struct export_source *source, FILE *out)
 {
     struct arena_mark mark = arena_mark();
     struct trend trend = trend_collect(&(struct trend_request){
-        .build = build, .limit = TREND_BUILDS, .thresholds = source->thresholds});
-    struct document document = {0};
-    document_add_object(
-        &document, "about",
-        table_of(
-            VALUES(named("name",
-                         as_text(build->series_name ? build->series_name : sample_describe(build))),
-                   named("first_whole",
-                         as_text(trend.count ? trend_first_whole(&trend)->build->id : NULL)))));
+        .build = source->build, .limit = TREND_BUILDS, .thresholds = source->thresholds});
+    struct document document = {.is_for_page = true};
+    const char *first_whole = trend.count ? trend_first_whole(&trend)->build->id : NULL;
+    document_add_object(&document, "about",
+                        table_of(VALUES(named("first_whole", as_text(first_whole)))));
     document_add_table(&document, "points", trend_table(&trend), NULL);
+    (void)fputs(",\"trend\":", out);
     render_json(&document, out);
     arena_release(mark);
-}
-
-/* The build's own series comes first. */
-static void write_trends(const struct export_source *source, FILE *out)
-{
-    struct build_list others = trend_other_series(source->build);
-    (void)fputs(",\"trends\":[", out);
-    write_series(source, source->build, out);
-    for (size_t i = 0; i < others.count && i < MOST_SERIES; i++) {
-        (void)fputc(',', out);
-        write_series(source, others.items[i], out);
-    }
-    (void)fputc(']', out);
 }
 
 /* The pairs that this build has a timed unit for are in the packed table of units. */
@@ -132,7 +115,7 @@ void page_write_data(const struct export_source *source, size_t most_bytes, FILE
 {
     (void)fputs("{\"overview\":", out);
     write_overview(source, out);
-    write_trends(source, out);
+    write_trend(source, out);
     if (source->verdict) {
         (void)fputs(",\"comparison\":", out);
         write_comparison(source->verdict, out);

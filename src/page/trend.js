@@ -13,6 +13,17 @@ const TREND = {
 };
 
 /** @param {TrendPoint} point */
+function hasFailed(point) {
+    return point.outcome === "failed" || point.outcome === "interrupted";
+}
+
+/** @param {TrendPoint} point */
+function remarkOn(point) {
+    const lack = point.not_measured ? `incomplete: ${count(point.not_measured)} not measured` : "incomplete";
+    return [hasFailed(point) && point.outcome, !point.is_complete && lack].filter(Boolean).join("; ");
+}
+
+/** @param {TrendPoint} point */
 function describePoint(point) {
     return [
         make("b", nameOfBuild(point, point.build_id)),
@@ -31,6 +42,8 @@ function describePoint(point) {
             `All outputs: ${seconds(point.total_s)}`,
             point.step_change_s !== null && `, a step of ${change(point.step_change_s)}`,
         ),
+        point.why_rise && make("p.quiet", point.why_rise),
+        remarkOn(point) && make("p.worse", remarkOn(point)),
         make("p", `Built ${countOf(point.compiled, "file")} in ${seconds(point.wall_s)}`),
         point.shipped_bytes !== null && make("p", `Size: ${bytes(point.shipped_bytes)}`),
         point.moved_file &&
@@ -115,7 +128,6 @@ class TrendChart {
         const width = this.element.clientWidth,
             {points} = this;
         this.slot = Math.max(width - TREND.left - TREND.right, 1) / points.length;
-        const line = points.map((point, index) => `${this.xOf(index)},${this.yOf(point.total_s)}`);
         fill(
             this.element,
             fill(
@@ -125,18 +137,33 @@ class TrendChart {
                 this.names(),
                 this.bars(),
                 this.marks(),
-                shape("polyline", {class: "total", points: line.join(" ")}),
-                points.map(
-                    (point, index) =>
-                        (this.slot > 9 || point.step_change_s !== null) &&
-                        shape("circle", {
-                            class: "dot",
-                            cx: this.xOf(index),
-                            cy: this.yOf(point.total_s),
-                            r: 3.5,
-                        }),
-                ),
+                this.line(),
+                points.map((point, index) => this.dot(point, index)),
             ),
+        );
+    }
+
+    /** A rise from an incomplete point may be only a file's first measurement, so it is dotted. */
+    line() {
+        return this.points.slice(1).map((point, index) =>
+            shape("line", {
+                class: point.is_complete && this.points[index].is_complete ? "total" : "total incomplete",
+                x1: this.xOf(index),
+                y1: this.yOf(this.points[index].total_s),
+                x2: this.xOf(index + 1),
+                y2: this.yOf(point.total_s),
+            }),
+        );
+    }
+
+    /** @param {TrendPoint} point @param {number} index */
+    dot(point, index) {
+        const x = this.xOf(index),
+            y = this.yOf(point.total_s);
+        if (hasFailed(point)) return shape("path", {class: "failed", d: `M${x - 5},${y - 5}l10,10m0,-10l-10,10`});
+        return (
+            (this.slot > 9 || point.step_change_s !== null) &&
+            shape("circle", {class: point.is_complete ? "dot" : "dot incomplete", cx: x, cy: y, r: 3.5})
         );
     }
 
@@ -217,6 +244,12 @@ class TrendChart {
     }
 }
 
+/** The cause of a step may be any commit since the build before.
+ * @param {TrendPoint} point */
+function commitsOf({git_commit: commit, since_commit: since, commits}) {
+    return since && commit && commits !== 0 && commits !== 1 ? `${since.slice(0, 7)}..${commit.slice(0, 7)}` : commit?.slice(0, 7);
+}
+
 /** @param {TrendPoint[]} marked */
 function markTable(marked) {
     return table(
@@ -224,13 +257,14 @@ function markTable(marked) {
         [
             ["", "whole", (point) => make("span.mark-number", `${marked.indexOf(point) + 1}`)],
             ["Build", "", (point) => nameOfBuild(point, point.build_id)],
-            ["Commit", "whole", (point) => make("code", point.git_commit?.slice(0, 7))],
+            ["Commit", "whole", (point) => make("code", commitsOf(point))],
             [
                 "What changed",
                 "name",
-                ({changes, cause, moved_file: file, step_change_s: step}) => [
+                ({changes, cause, moved_file: file, step_change_s: step, why_rise: why}) => [
                     [changes, cause].filter(Boolean).join("; ") || make("span.quiet", "neither toolkit nor flags"),
                     step !== null && file && make("p.quiet.small", `Most in ${file}`),
+                    why && make("p.quiet.small", why),
                 ],
             ],
             [
@@ -244,9 +278,22 @@ function markTable(marked) {
     );
 }
 
-/** @param {Records} records @param {Records["trends"][0]} series */
-function showSeries({overview: {build}, comparison}, {about, points}) {
-    fill(byId("trend-body"));
+/** @param {TrendPoint[]} points from the first that can be compared with the last */
+function describeCourse(points) {
+    const first = points[0],
+        last = points[points.length - 1];
+    if (first === last)
+        return last.is_complete
+            ? `${seconds(last.total_s)}; the earlier points are incomplete`
+            : `At least ${seconds(last.total_s)}; every point is incomplete`;
+    return (
+        `${countOf(points.length, "build")} since ${date(first.started_at)}: ` +
+        `from ${seconds(first.total_s)} to ${seconds(last.total_s)} (${percentChange(first.total_s, last.total_s)})`
+    );
+}
+
+/** @param {Records} records */
+function showTrend({overview: {build}, comparison, trend: {about, points}}) {
     if (points.length < 2)
         return void fill(
             byId("trend-summary"),
@@ -254,21 +301,17 @@ function showSeries({overview: {build}, comparison}, {about, points}) {
                 "Keep the database from one build to the next to see a trend.",
         );
     const first = points.find((point) => point.build_id === about.first_whole) ?? points[0],
-        last = points[points.length - 1],
         roles = new Map([
             [build.id, "this build"],
             [comparison?.baseline.id, "baseline"],
         ]),
         chart = new TrendChart(points, roles);
-    fill(
-        byId("trend-summary"),
-        `${countOf(points.length - points.indexOf(first), "build")} since ${date(first.started_at)}: ` +
-            `from ${seconds(first.total_s)} to ${seconds(last.total_s)} (${percentChange(first.total_s, last.total_s)})`,
-    );
+    fill(byId("trend-summary"), build.series && `${build.series}: `, describeCourse(points.slice(points.indexOf(first))));
     const everyBuild = table([...points].reverse(), [
         ["Build", "name", (point) => nameOfBuild(point, point.build_id)],
         ["Started", "whole", (point) => date(point.started_at)],
         ["CUDA", "whole", (point) => point.toolkit_version],
+        ["Remark", "", (point) => remarkOn(point)],
         ["Compiled", "number", (point) => count(point.compiled)],
         ["Took", "number", (point) => seconds(point.wall_s)],
         ["All outputs", "number", (point) => seconds(point.total_s)],
@@ -284,23 +327,12 @@ function showSeries({overview: {build}, comparison}, {about, points}) {
                 "Compile time of all sources, each at its last compile",
             ),
             make("li", make("i.swatch.took"), "Time that the build took"),
+            points.some((point) => !point.is_complete) && make("li", make("i.swatch.incomplete"), "Incomplete: some files have no time"),
+            points.some(hasFailed) && make("li", make("span.worse", "✕ "), "Failed or stopped"),
         ),
         chart.element,
         chart.marked.length > 0 && make("div.marks", markTable(chart.marked)),
         make("details.builds", make("summary.quiet", "As a table"), everyBuild),
     );
     followWidth(chart.element, () => chart.draw());
-}
-
-/** @param {Records} records */
-function showTrend(records) {
-    const {trends} = records;
-    showSeries(records, trends[0]);
-    if (trends.length < 2) return;
-    const picker = /** @type {HTMLSelectElement} */ (byId("series"));
-    fill(
-        picker,
-        trends.map(({about}, index) => make("option", about.name + (index ? "" : " (this build)"))),
-    ).hidden = false;
-    picker.addEventListener("change", () => showSeries(records, trends[picker.selectedIndex]));
 }

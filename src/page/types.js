@@ -6,8 +6,7 @@
  * @typedef {object} Records
  * @property {{build: Build, findings: Finding[], problems: {message: string}[]}} overview
  * @property {{profiles: Profile[]}} settings
- * @property {{about: {name: string, first_whole: ?string}, points: TrendPoint[]}[]} trends
- *           the build's own series first
+ * @property {{about: {first_whole: ?string}, points: TrendPoint[]}} trend
  * @property {Comparison} [comparison]
  * @property {Packed} calls
  * @property {Packed} units
@@ -24,7 +23,7 @@
  *            exit_status: ?number, argv: ?string[], jobs: ?number, root: ?string, project: ?string,
  *            git_commit: ?string, git_branch: ?string, ci_url: ?string, cores: ?number,
  *            memory_bytes: ?number, compile_s: ?number, trouble: ?string, ending: string,
- *            why_failed: string, shipped_bytes: ?number,
+ *            why_failed: string, series: ?string, shipped_bytes: ?number,
  *            outcome: "succeeded" | "unknown" | "failed" | "interrupted",
  *            why_no_baseline: ?string}} Build
  * @typedef {{kind: string, compiler: ?string, toolkit_version: ?string, label: string}} Profile
@@ -34,7 +33,8 @@
  *            git_branch: ?string, wall_s: number, compiled: number, compiled_s: number,
  *            total_s: number, toolkit_version: ?string, changes: ?string,
  *            moved_file: ?string, moved_change_s: ?number, step_change_s: ?number,
- *            cause: ?string, not_measured: number, outcome: string,
+ *            cause: ?string, not_measured: number, outcome: string, is_complete: number,
+ *            since_commit: ?string, commits: ?number, why_rise: ?string,
  *            shipped_bytes: ?number}} TrendPoint
  */
 

@@ -208,8 +208,8 @@ static const char *folder_of_run(const struct strings *argv)
 
 struct build build_of_run(const struct strings *argv, const char *label, struct strings *settings)
 {
-    const char *folder = folder_of_run(argv), *checkout = root_checkout(folder);
-    struct build build = describe(checkout ? checkout : folder, argv);
+    const char *folder = folder_of_run(argv);
+    struct build build = describe(root_of_folder(folder), argv);
     build.folder = folder;
     struct proc self = proc_read(getpid());
     identify(&build, find_leader(self));
@@ -247,9 +247,26 @@ static void find_missing(struct build *build, struct db *db)
     build->missing_sources = missing.count ? strings_join(&missing, "\n") : NULL;
 }
 
+/* A build that breaks off leaves open whether its commit changed the files that it never came to.
+ */
+static void hash_files(struct build *build, struct db *db)
+{
+    struct strings files =
+                       build->git_commit ? recall_files_to_hash(db, build) : (struct strings){0},
+                   lines = {0};
+    FOR_EACH (file, &files)
+        strings_add(&lines,
+                    text_format("%llx %s",
+                                (unsigned long long)file_hash(path_join(build->root, *file)),
+                                *file));
+    build->file_digests = lines.count ? strings_join(&lines, "\n") : NULL;
+}
+
 void build_describe_once(struct record *record, struct db *db)
 {
     struct build *build = &record->build;
+    if (build->has_work && record->exit_status)
+        hash_files(build, db);
     if (!build->has_work || recall_build_is_described(db, build, is_in_checkout(build)))
         return;
     build_ask_git(record);
@@ -258,12 +275,14 @@ void build_describe_once(struct record *record, struct db *db)
         find_missing(build, db);
 }
 
-void build_describe_end(struct build *build, struct db *db)
+void build_describe_end(struct build *build, struct db *db, bool has_failed)
 {
     const char *root = recall_root(db, build);
     build->root = root ? root : build->root;
     build->project = project_name(build->root);
     find_missing(build, db);
+    if (has_failed)
+        hash_files(build, db);
 }
 
 bool build_is_inside_run(void)

@@ -21,7 +21,7 @@ struct build build_of_run(const struct strings *argv, const char *label, struct 
  * as it starts. */
 void build_ask_git(struct record *record);
 /* `run` calls this as it ends. It notes which recorded sources are gone. */
-void build_describe_end(struct build *build, struct db *db);
+void build_describe_end(struct build *build, struct db *db, bool has_failed);
 /* Both of those, for a call that is the first of its build in `db`. */
 void build_describe_once(struct record *record, struct db *db);
 /* Whether an outer `run` traces this process. */

@@ -73,13 +73,14 @@ static const char *result_of_ccache(const struct process_list *processes,
     FOR_EACH (process, processes)
         if (process > ccache && program_role(process->executable) != PROGRAM_CACHE &&
             words_have(&process->arguments, "-c -dc -S") &&
+            process->parent == ccache - processes->items &&
             !words_have(&process->arguments, "-E -M -MM"))
             return "miss";
     return ccache && !ccache->has_unseen_child ? "hit" : "unknown";
 }
 
 /* sccache can take device code from its cache and still compile the host's part. */
-static bool was_compiled(const struct record *record, const struct command *command)
+bool cache_saw_compile(const struct record *record, const struct command *command)
 {
     if (command_has_cuda(command))
         return steps_find(record, PHASE_CICC);
@@ -123,7 +124,7 @@ void cache_judge(struct record *record, const struct invocation *call,
         take_usage_of_server(record);
     if (!cache || call->command.kind != KIND_COMPILE)
         return;
-    if (record->exit_status || was_compiled(record, &call->command))
+    if (record->exit_status || cache_saw_compile(record, &call->command))
         record->cache = "miss";
     else
         record->cache = is_sccache ? result_of_sccache(record, cache, before)

@@ -17,6 +17,9 @@
 #define PATH_OPTIONS "-I -L -isystem -iquote -idirafter -include"
 #define DEPENDENCY_OPTIONS "-MD -MMD -MP -Wp,-MD,* -Wp,-MMD,*"
 
+/* All that these do shows in the preprocessed text. */
+#define PREPROCESSOR_OPTIONS "-D* -U* -I* -isystem* -iquote* -idirafter* -include* -imacros* -Wp,*"
+
 void digests_hash_sources(struct record *record)
 {
     FOR_EACH (unit, &record->units)
@@ -69,12 +72,21 @@ static const char *without_root(const struct flag *flag, const char *root)
     return buffer_text(&text);
 }
 
+static bool is_for_preprocessor(const struct flag *flag)
+{
+    return text_among(text_equal(flag->name, "-Xcompiler") ? flag->value : flag->spelling,
+                      PREPROCESSOR_OPTIONS);
+}
+
+enum flags_wanted { ALL_FLAGS, LATER_FLAGS };
+
 /* Secrets are masked first, or else an exported digest could confirm a guess at one. */
-static uint64_t hash_flags(const struct record *record, const char *root)
+static uint64_t hash_flags(const struct record *record, const char *root, enum flags_wanted wanted)
 {
     uint64_t hash = hash_text(0, names_at(&call_kind_names, record->kind));
     FOR_EACH (flag, &record->flags)
-        if (!(flag->traits & OPTION_PER_FILE) && !text_among(flag->spelling, DEPENDENCY_OPTIONS))
+        if (!(flag->traits & OPTION_PER_FILE) && !text_among(flag->spelling, DEPENDENCY_OPTIONS) &&
+            (wanted == ALL_FLAGS || !is_for_preprocessor(flag)))
             hash = hash_text(hash, secrets_mask(without_root(flag, root)));
     return hash;
 }
@@ -127,13 +139,14 @@ static bool adopt(const struct record *record, struct unit *unit, const struct p
             header->path = path_join(unit->root, path_relative(header->path, root));
     struct component_list tools = recall_components(db, past);
     again.text_digest = hash_files(record, &again);
-    again.input_digest =
-        combine(again.text_digest, hash_flags(record, unit->root), hash_tools(&tools, &again));
+    again.input_digest = combine(again.text_digest, hash_flags(record, unit->root, ALL_FLAGS),
+                                 hash_tools(&tools, &again));
     /* A script's own options say nothing of those that it gave nvcc, so the text must do. */
     if (component_version(&tools, TOOL_NVCC) &&
         !component_version(&record->components, TOOL_NVCC) && again.text_digest &&
         again.text_digest == past->text_digest)
         again.input_digest = past->input_digest;
+    again.work_digest = past->work_digest;
     if (again.input_digest == past->input_digest)
         *unit = again;
     return again.input_digest == past->input_digest;
@@ -161,9 +174,11 @@ static void finish_compile(const struct record *record, struct unit *unit,
     if (unit->outcome == UNIT_FAILED ||
         (unit->headers_are_partial && headers_are_precompiled(unit, command)))
         return;
+    uint64_t tools = hash_tools(&record->components, unit);
     unit->text_digest = text;
-    unit->input_digest =
-        combine(text, hash_flags(record, unit->root), hash_tools(&record->components, unit));
+    unit->input_digest = combine(text, hash_flags(record, unit->root, ALL_FLAGS), tools);
+    unit->work_digest =
+        combine(unit->preprocessed_digest, hash_flags(record, unit->root, LATER_FLAGS), tools);
 }
 
 static uint64_t hash_linked(const struct record *record)
@@ -189,7 +204,8 @@ void digests_finish(struct record *record, const struct command *command, struct
         if (unit->source && unit->outcome != UNIT_UNRANKED)
             finish_compile(record, unit, command, db);
         else if (unit->outcome == UNIT_MEASURED)
-            unit->input_digest = combine(hash_linked(record), hash_flags(record, unit->root),
-                                         hash_tools(&record->components, unit));
+            unit->input_digest =
+                combine(hash_linked(record), hash_flags(record, unit->root, ALL_FLAGS),
+                        hash_tools(&record->components, unit));
     }
 }

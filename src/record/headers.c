@@ -59,9 +59,8 @@ static struct header_list list_of_names(const char *source, const struct strings
     return gatherer.headers;
 }
 
-static void gather_pass(struct gatherer *gatherer, const char *preprocessed)
+static void gather_pass(struct gatherer *gatherer, struct header_list pass)
 {
-    struct header_list pass = markers_read(preprocessed);
     struct {
         LIST_OF(int);
     } places = {0};
@@ -72,17 +71,44 @@ static void gather_pass(struct gatherer *gatherer, const char *preprocessed)
     }
 }
 
+static bool is_pass_of(const struct record *record, const struct unit *unit,
+                       const struct step *step)
+{
+    return step->phase == PHASE_PREPROCESS && step->unit == unit - record->units.items;
+}
+
+/* A cache makes a pass of its own, which nothing compiles. */
+static bool is_compiled(const struct record *record, const struct step *pass)
+{
+    FOR_EACH (step, &record->steps)
+        if (phase_is_in(step->phase, ON_CICC | ON_CUDAFE) &&
+            strings_contain(&step->arguments, pass->output))
+            return true;
+    return false;
+}
+
 /* The sizes are those of the first pass that read a file, so device code's passes come first. */
-static struct header_list from_markers(const struct record *record, const struct unit *unit,
-                                       const struct scratch *scratch)
+static void from_markers(const struct record *record, struct unit *unit,
+                         const struct scratch *scratch)
 {
     struct gatherer gatherer = {0};
+    uint64_t sum = 0;
+    bool is_whole = true;
     for (int for_device = 1; for_device >= 0; for_device--)
-        FOR_EACH (step, &record->steps)
-            if (step->phase == PHASE_PREPROCESS && step->unit == unit - record->units.items &&
-                step->output_bytes > 0 && (step->arch != NULL) == for_device)
-                gather_pass(&gatherer, steps_find_file(scratch, step->output));
-    return gatherer.headers;
+        FOR_EACH (step, &record->steps) {
+            if (!is_pass_of(record, unit, step) || (step->arch != NULL) != for_device)
+                continue;
+            struct marker_scan pass = {0};
+            if (step->output_bytes > 0)
+                pass = markers_read(steps_find_file(scratch, step->output), unit->root);
+            gather_pass(&gatherer, pass.headers);
+            if (is_compiled(record, step)) {
+                sum += pass.digest;
+                is_whole &= pass.digest != 0;
+            }
+        }
+    unit->headers = gatherer.headers;
+    unit->preprocessed_digest = is_whole ? sum : 0;
 }
 
 static const char *read_list(const char *path)
@@ -141,8 +167,8 @@ void headers_read(const struct record *record, struct unit *unit, const struct c
                   const struct scratch *scratch)
 {
     /* A cache preprocesses for one architecture at most. */
-    if ((unit->outcome == UNIT_MEASURED || unit->outcome == UNIT_FAILED))
-        unit->headers = from_markers(record, unit, scratch);
+    if (unit->outcome == UNIT_MEASURED || unit->outcome == UNIT_FAILED)
+        from_markers(record, unit, scratch);
     if (unit->headers.count || unit->outcome == UNIT_FAILED)
         return;
     struct depfile_request request = depfile_of(command, unit->word);

@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+enum { LARGEST_SETTINGS = 4 * 1024 * 1024 };
+
 const char *root_checkout(const char *folder)
 {
     const char *root = path_find_upward(folder, ".git");
@@ -20,6 +22,34 @@ const char *root_checkout(const char *folder)
                         !text_ends(path_folder(git), "/worktrees");
     const char *outer = is_submodule ? root_checkout(path_folder(root)) : NULL;
     return outer ? outer : root;
+}
+
+/* The source folder of the build folder that `folder` is or lies in, or NULL. */
+static const char *named_source_folder(const char *folder)
+{
+    for (enum build_system system = 0; system < SYSTEM_COUNT; system++) {
+        const struct build_system_traits *traits = &build_systems[system];
+        const char *top =
+            traits->settings_file ? path_find_upward(folder, traits->settings_file) : NULL;
+        const char *text =
+            top ? file_read(path_join(top, traits->settings_file), LARGEST_SETTINGS).data : NULL;
+        const char *found = text ? strstr(text, traits->source_label) : NULL;
+        if (!found)
+            continue;
+        found += strlen(traits->source_label);
+        const char *named =
+            path_real(path_join(top, text_copy_n(found, strcspn(found, "\"'\r\n"))));
+        if (named)
+            return named;
+    }
+    return NULL;
+}
+
+const char *root_of_folder(const char *folder)
+{
+    const char *checkout = root_checkout(folder),
+               *sources = checkout ? NULL : named_source_folder(folder);
+    return sources ? text_or(root_checkout(sources), sources) : text_or(checkout, folder);
 }
 
 /* pip builds a copy of the project, in a folder that has a new name each time. */
@@ -58,7 +88,8 @@ const char *root_of(const char *file, const struct strings *folders)
         path_is_under(place, folder) && text_contains(place + strlen(folder), "/_deps/");
     const char *of_file = is_fetched ? NULL : root_checkout(place);
     if (!of_file)
-        return of_build ? of_build : folder;
+        return of_build ? of_build
+                        : text_or(named_source_folder(path_cwd()), root_of_folder(folder));
     /* A file of a second checkout must not get the name of one in the first. */
     bool clashes = of_build && file_exists(path_join(of_build, path_relative(file, of_file)));
     return clashes ? of_build : of_file;
@@ -130,10 +161,37 @@ static const char *name_of_checkout(const char *root, int depth)
     return text_ends(git, "/.git") ? path_canonical(path_folder(git)) : root;
 }
 
+/* What follows `label` at the start of a line of this file, up to a space or a quote. */
+static const char *name_in(const char *file, const char *label)
+{
+    struct strings lines = strings_split(file_read_text(file), "\r\n");
+    FOR_EACH (line, &lines) {
+        struct strings words = strings_split(*line, " \t=:\"',");
+        if (words.count > 1 && text_equal(words.items[0], label))
+            return words.items[1];
+    }
+    return NULL;
+}
+
+/* The name of the Python package in one of pip's temporary copies. */
+static const char *name_of_package(const char *root)
+{
+    const char *name = name_in(path_join(root, "PKG-INFO"), "Name");
+    struct strings entries = folder_list(root);
+    FOR_EACH (entry, &entries)
+        if (!name && text_ends(*entry, ".egg-info"))
+            name = path_stem(*entry);
+    name = text_or(name, name_in(path_join(root, "pyproject.toml"), "name"));
+    name = text_or(name, name_in(path_join(root, "setup.cfg"), "name"));
+    return name ? text_format("python:%s", text_replace(text_lower(name), "_", "-")) : root;
+}
+
 const char *project_name(const char *root)
 {
     const char *of_ci = ci_repository(root);
     if (of_ci)
         return name_of_url(of_ci);
-    return file_exists(path_join(root, ".git")) ? name_of_checkout(root, 0) : root;
+    if (file_exists(path_join(root, ".git")))
+        return name_of_checkout(root, 0);
+    return temporary_copy(root) ? name_of_package(root) : root;
 }

@@ -5,15 +5,14 @@
 #include "base/list.h"
 #include "cuda/command.h"
 
-/* Finds the folder from which a project's files are named. It starts no program. */
-
 /* The top of the git checkout that holds `folder`, past any submodule; or NULL. */
 const char *root_checkout(const char *folder);
+/* The root of a build that works in `folder`: its checkout, else the source folder that its build
+ * system names, else `folder` itself. */
+const char *root_of_folder(const char *folder);
 /* The root for `file`, which may be NULL. `folders` are those of `run` and of the build tools
  * above the call, the outermost first. */
 const char *root_of(const char *file, const struct strings *folders);
-
-/* What the files around a call tell about its project. Nothing here starts a program. */
 
 /* CMake's configuration for this call, such as "Release", or NULL. */
 const char *project_configuration(const struct command *command);

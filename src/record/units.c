@@ -7,6 +7,7 @@
 #include "binary/sizes.h"
 #include "cuda/build_system.h"
 #include "record/bazel.h"
+#include "record/cache.h"
 #include "record/headers.h"
 #include "record/project.h"
 #include "record/steps.h"
@@ -190,7 +191,8 @@ static bool was_not_reached(const struct record *record, int unit)
     return another_failed && record->exit_status && record->units.items[unit].source;
 }
 
-static enum unit_outcome outcome_of(const struct record *record, bool ranked, int unit)
+static enum unit_outcome outcome_of(const struct record *record, const struct command *command,
+                                    bool ranked, int unit)
 {
     if (!ranked || was_not_reached(record, unit))
         return UNIT_UNRANKED;
@@ -198,7 +200,11 @@ static enum unit_outcome outcome_of(const struct record *record, bool ranked, in
         return UNIT_FAILED;
     if (text_equal(record->cache, "hit"))
         return UNIT_CACHED;
-    return text_equal(record->cache, "unknown") ? UNIT_UNSEEN : UNIT_MEASURED;
+    /* Behind a cache, the time of the call may be that of waiting for another machine. sccache's
+     * own count shows that its server compiled, and there is no CPU time to mislead. */
+    bool is_hidden =
+        record->cache && !cache_saw_compile(record, command) && record->usage.cpu_s != UNKNOWN;
+    return is_hidden || text_equal(record->cache, "unknown") ? UNIT_UNSEEN : UNIT_MEASURED;
 }
 
 /* Wall time counts a moment once, however many of the unit's steps ran in it. */
@@ -225,7 +231,7 @@ void units_finish(struct record *record, const struct command *command,
     bool ranked = units_are_ranked(record, command);
     FOR_EACH (unit, &record->units) {
         int index = (int)(unit - record->units.items);
-        unit->outcome = outcome_of(record, ranked, index);
+        unit->outcome = outcome_of(record, command, ranked, index);
         unit->usage = record->units.count == 1 ? record->usage : usage_of_steps(record, index);
         if (unit->outcome == UNIT_UNRANKED)
             continue;

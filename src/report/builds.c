@@ -34,23 +34,23 @@ static struct table *for_people(const struct table *all, const struct build_list
     bool has_several = false;
     FOR_EACH (build, builds)
         FOR_EACH (other, builds)
-            has_several = has_several || ((*build)->project == (*other)->project &&
+            has_several = has_several || (text_equal((*build)->project, (*other)->project) &&
                                           text_differs((*build)->series, (*other)->series));
     FOR_EACH_ROW (row, all) {
         const struct recorded_build *build = builds->items[row];
-        table_add(table,
-                  VALUES(as_text(build->id), as_real(build->started_at), as_real(build->wall_s),
-                         *table_cell(all, row, "sources"),
-                         unless_zero(table_cell(all, row, "failed")->integer),
-                         unless_zero(table_cell(all, row, "cached")->integer),
-                         as_text(build->outcome >= BUILD_FAILED ? build_outcome_name(build)
-                                 : build->has_unended_run       ? "not ended"
-                                                                : NULL),
-                         *table_cell(all, row, "toolkit_version"),
-                         as_text(build->git_commit ? text_format("%.7s", build->git_commit) : NULL),
-                         as_text(build->label),
-                         as_text(has_several || build->series_name ? build->series : NULL),
-                         as_text(build->root)));
+        const char *open_end = build->has_unended_run ? "not ended" : NULL;
+        table_add(
+            table,
+            VALUES(as_text(build->id), as_real(build->started_at), as_real(build->wall_s),
+                   *table_cell(all, row, "sources"),
+                   unless_zero(table_cell(all, row, "failed")->integer),
+                   unless_zero(table_cell(all, row, "cached")->integer),
+                   as_text(build->outcome >= BUILD_FAILED ? build_outcome_name(build) : open_end),
+                   *table_cell(all, row, "toolkit_version"),
+                   as_text(build->git_commit ? text_format("%.7s", build->git_commit) : NULL),
+                   as_text(build->label),
+                   as_text(has_several || build->series_name ? series_describe(build) : NULL),
+                   as_text(build->root)));
     }
     return table;
 }

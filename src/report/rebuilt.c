@@ -32,7 +32,7 @@ static const char *changed_inputs(const struct measurement *before, const struct
     if (text_differs(before->settings->host_compiler, unit->settings->host_compiler))
         strings_add(&names, "the host compiler");
     if (!names.count && before->input_digest && unit->input_digest &&
-        !measurement_same_work(before, unit))
+        !measurement_same_inputs(before, unit))
         strings_add(&names,
                     before->flag_set != unit->flag_set ? "the flags" : "the set of headers");
     return names.count ? text_format("%s changed", in_words(&names)) : NULL;
@@ -60,7 +60,7 @@ const char *rebuilt_reason(const struct measurement *unit)
     if (!before || before->format == 1)
         return NULL;
     const char *changed = changed_inputs(before, unit), *touched = touched_inputs(unit);
-    if (changed || !measurement_same_work(before, unit))
+    if (changed || !measurement_same_inputs(before, unit))
         return changed;
     return touched ? touched : "of a rule of the build; no source, header, flag or tool changed";
 }

@@ -20,7 +20,7 @@ INSERT INTO home (file) VALUES (:file);
 -- name: definitions
 -- The tables that are not saved hold only what can be found out again.
 SELECT name, sql, sql NOT LIKE '%WITHOUT ROWID' AS has_rowid,
-       type = 'table' AND name NOT IN ('home', 'pruned', 'program_version', 'inclusion') AS is_saved
+       type = 'table' AND name NOT IN ('home', 'pruned', 'program_version') AS is_saved
 FROM sqlite_master
 WHERE sql LIKE 'CREATE ' || type || ' ' || name || ' %' AND type IN ('table', 'index') AND name NOT GLOB '*[^a-z_]*'
   AND name NOT LIKE 'sqlite%'

@@ -89,6 +89,7 @@ const struct field unit_fields[] = {
     FIELD(struct unit, source_digest),
     FIELD(struct unit, text_digest),
     FIELD(struct unit, input_digest),
+    FIELD(struct unit, work_digest),
     FIELD(struct unit, headers_are_partial),
     FIELD_AS(struct unit, object.bytes, "output_bytes"),
     FIELD_AS(struct unit, object.digest, "output_digest"),

@@ -120,6 +120,12 @@ static void upgrade_in_place(struct db *db, const char *path, enum store_use use
         db_fail(db, SQLITE_BUSY, "it waits for a report to upgrade it");
     damage_check(db);
     upgrade_database(db, is_usual_database(db));
+    /* Most of an old file was lists of headers. Without room for this, new records take their
+     * pages. */
+    if (use != STORE_CALL && !db->error &&
+        2 * db_value(db, "PRAGMA freelist_count", NO_VALUES).integer >
+            db_value(db, "PRAGMA page_count", NO_VALUES).integer)
+        sqlite3_exec(db->handle, "VACUUM", NULL, NULL, NULL);
 }
 
 struct db *store_open_for_writing(const char *path, enum store_use use, int wait_ms)

@@ -9,7 +9,7 @@ CREATE TEMP TABLE new_string (old INTEGER PRIMARY KEY, new INTEGER);
 INSERT INTO new_string (old, new)
 SELECT id, text_key(masked(text)) FROM string
 WHERE text GLOB '[[{]*' AND masked(text) != text
-  AND NOT EXISTS (SELECT 1 FROM build WHERE string.id IN (tracked_id, missing_id));
+  AND NOT EXISTS (SELECT 1 FROM build WHERE string.id IN (tracked_id, missing_id, files_id));
 INSERT OR IGNORE INTO string (id, text) SELECT new, masked(text) FROM new_string CROSS JOIN string ON id = old;
 DELETE FROM string WHERE id IN (SELECT old FROM new_string);
 UPDATE call SET argv_id = (SELECT new FROM new_string WHERE old = argv_id)
@@ -26,9 +26,6 @@ GROUP BY set_id HAVING max(masked(spelling) != spelling);
 INSERT OR IGNORE INTO flag (set_id, n, spelling, origin, effect)
 SELECT new, n, masked(spelling), origin, effect FROM new_set CROSS JOIN flag ON set_id = old;
 DELETE FROM flag WHERE set_id IN (SELECT old FROM new_set);
--- What was derived from these flags is derived again, from the masked ones.
-UPDATE build SET series = NULL, sample = NULL
-WHERE id IN (SELECT build_id FROM call WHERE flag_set IN (SELECT old FROM new_set));
 UPDATE call SET flag_set = (SELECT new FROM new_set WHERE old = flag_set)
 WHERE flag_set IN (SELECT old FROM new_set);
 COMMIT;

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "store/damage.h"
 #include "store/format.h"
+#include "store/headers.h"
 #include "store/keys.h"
 #include "store/merge.sql.h"
 #include "store/schema.h"
+#include "store/series.h"
 #include "store/upgrade.h"
 #include "store/write.h"
 
@@ -75,6 +77,7 @@ static void merge_attached(struct db *db)
     db_run(db, "BEGIN IMMEDIATE");
     db_run(db, sql_merge_builds);
     db_run(db, sql_merge_shared);
+    header_lists_merge(db);
     struct table *colliding = db_query(db, sql_merge_calls, NO_VALUES);
     FOR_EACH_ROW (row, colliding)
         add_colliding_call(db, table_cell(colliding, row, "id")->integer,
@@ -89,11 +92,24 @@ static void detach(struct db *db)
     sqlite3_exec(db->handle, "DETACH other", NULL, NULL, NULL);
 }
 
-void store_merge(struct db *db, const char *path)
+void store_merge_unsettled(struct db *db, const char *path)
 {
     if (!db->error && attach(db, path))
         merge_attached(db);
     detach(db);
+}
+
+void store_settle(struct db *db)
+{
+    db_run(db, "BEGIN IMMEDIATE");
+    series_note_again(db);
+    db_run(db, "COMMIT");
+}
+
+void store_merge(struct db *db, const char *path)
+{
+    store_merge_unsettled(db, path);
+    store_settle(db);
 }
 
 void store_merge_open(struct db *db, struct db *source)
@@ -103,6 +119,7 @@ void store_merge_open(struct db *db, struct db *source)
     attach_copy(db, source);
     merge_attached(db);
     detach(db);
+    store_settle(db);
 }
 
 struct db *store_open_for_merging(const char *path)

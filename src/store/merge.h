@@ -12,6 +12,10 @@ struct db *store_open_for_merging(const char *path);
  * Two calls are the same if their recorded id, build, host, start and targets agree. Others that
  * share an id both get a new one. */
 void store_merge(struct db *db, const char *path);
+/* The same in two steps, for very many small files: each of them, and then what follows for the
+ * series. */
+void store_merge_unsettled(struct db *db, const char *path);
+void store_settle(struct db *db);
 /* The same for an open database of this release's format. */
 void store_merge_open(struct db *db, struct db *source);
 struct store_totals store_count(struct db *db);

@@ -2,15 +2,7 @@
 -- alike in any order of merging.
 
 -- name: merge_builds
-CREATE TEMP TABLE build_before AS SELECT * FROM main.build WHERE id IN (SELECT id FROM other.build);
-CREATE TEMP TABLE run_before AS SELECT * FROM main.run WHERE build_id IN (SELECT id FROM other.build);
-INSERT INTO main.build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs,
-    root, git_commit, git_branch, ci, cores, memory_bytes, series_name, leader, pull_request,
-    git_base_branch, git_merge_base, tracked_id, missing_id, folder, project)
-SELECT id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root, git_commit,
-       git_branch, ci, cores, memory_bytes, series_name, leader, pull_request, git_base_branch,
-       git_merge_base, tracked_id, missing_id, folder, project
-FROM other.build WHERE true
+INSERT INTO main.build SELECT * FROM other.build WHERE true
 ON CONFLICT (id) DO UPDATE
 SET started_at = min(started_at, excluded.started_at), ended_at = max(ended_at, excluded.ended_at),
     has_work = max(has_work, excluded.has_work),
@@ -34,18 +26,15 @@ SET started_at = min(started_at, excluded.started_at), ended_at = max(ended_at, 
     git_base_branch = coalesce(min(git_base_branch, excluded.git_base_branch), git_base_branch, excluded.git_base_branch),
     git_merge_base = coalesce(min(git_merge_base, excluded.git_merge_base), git_merge_base, excluded.git_merge_base),
     tracked_id = coalesce(min(tracked_id, excluded.tracked_id), tracked_id, excluded.tracked_id),
-    missing_id = coalesce(min(missing_id, excluded.missing_id), missing_id, excluded.missing_id);
+    missing_id = coalesce(min(missing_id, excluded.missing_id), missing_id, excluded.missing_id),
+    series = coalesce(min(series, excluded.series), series, excluded.series),
+    files_id = coalesce(min(files_id, excluded.files_id), files_id, excluded.files_id);
 INSERT INTO main.run SELECT * FROM other.run WHERE true
 ON CONFLICT (build_id, id) DO UPDATE
 SET started_at = min(started_at, excluded.started_at), interrupted = max(interrupted, excluded.interrupted),
     ended_at = coalesce(max(ended_at, excluded.ended_at), ended_at, excluded.ended_at),
     exit_status = coalesce(max(exit_status, excluded.exit_status), exit_status, excluded.exit_status);
-UPDATE main.build SET sample = NULL WHERE id IN (
-    SELECT id FROM (SELECT * FROM build_before EXCEPT SELECT * FROM main.build WHERE id IN (SELECT id FROM other.build))
-    UNION SELECT build_id FROM (SELECT * FROM main.run WHERE build_id IN (SELECT id FROM other.build)
-                                EXCEPT SELECT * FROM run_before));
-DROP TABLE build_before;
-DROP TABLE run_before;
+UPDATE main.build SET folder_evidence = NULL, target_sum = NULL WHERE id IN (SELECT id FROM other.build);
 
 -- name: merge_shared
 INSERT INTO main.git_commit SELECT * FROM other.git_commit WHERE true
@@ -62,8 +51,6 @@ INSERT OR IGNORE INTO main.flag SELECT * FROM other.flag;
 INSERT OR IGNORE INTO main.component SELECT * FROM other.component;
 INSERT OR IGNORE INTO main.clue SELECT * FROM other.clue;
 INSERT OR IGNORE INTO main.input SELECT * FROM other.input;
-INSERT OR IGNORE INTO main.header SELECT * FROM other.header;
-INSERT OR IGNORE INTO main.inclusion SELECT * FROM other.inclusion;
 INSERT OR IGNORE INTO main.kernel SELECT * FROM other.kernel;
 INSERT OR IGNORE INTO main.size SELECT * FROM other.size;
 INSERT OR IGNORE INTO main.function SELECT * FROM other.function;
@@ -82,8 +69,6 @@ SELECT new.id, max(coalesce(old.first_id, old.id) = coalesce(new.first_id, new.i
 FROM other.call new CROSS JOIN main.call old
   ON old.id = new.id OR old.id = new.first_id OR old.first_id = coalesce(new.first_id, new.id)
 GROUP BY new.id;
-UPDATE main.build SET sample = NULL
-WHERE id IN (SELECT build_id FROM other.call WHERE id NOT IN (SELECT id FROM met WHERE is_known));
 INSERT INTO main.call SELECT * FROM other.call WHERE id NOT IN (SELECT id FROM met);
 INSERT OR IGNORE INTO main.unit SELECT * FROM other.unit WHERE call_id NOT IN (SELECT id FROM met);
 INSERT OR IGNORE INTO main.step SELECT * FROM other.step WHERE call_id NOT IN (SELECT id FROM met);
@@ -98,7 +83,6 @@ INSERT INTO main.step SELECT * FROM other.step WHERE call_id = :id;
 INSERT INTO main.problem SELECT * FROM other.problem WHERE call_id = :id;
 
 -- name: move_call
-UPDATE main.build SET sample = NULL WHERE id = (SELECT build_id FROM main.call WHERE id = :from);
 UPDATE main.call SET id = :to WHERE id = :from;
 UPDATE main.unit SET call_id = :to WHERE call_id = :from;
 UPDATE main.step SET call_id = :to WHERE call_id = :from;

@@ -79,9 +79,12 @@ DELETE FROM flag WHERE set_id NOT IN (SELECT flag_set FROM call WHERE flag_set N
 DELETE FROM component WHERE set_id NOT IN (SELECT component_set FROM call WHERE component_set NOT NULL);
 DELETE FROM clue WHERE set_id NOT IN (SELECT clue_set FROM call WHERE clue_set NOT NULL);
 DELETE FROM input WHERE set_id NOT IN (SELECT input_set FROM call WHERE input_set NOT NULL);
-DELETE FROM header WHERE set_id NOT IN (SELECT header_set FROM unit WHERE header_set NOT NULL);
+DELETE FROM header_list WHERE id NOT IN (SELECT header_set FROM unit WHERE header_set NOT NULL);
+DELETE FROM header_part WHERE id NOT IN (SELECT shape FROM header_list UNION SELECT own FROM header_list);
+DELETE FROM header WHERE id NOT IN (
+    SELECT header.id FROM (SELECT DISTINCT value FROM header_part, json_each(ranges))
+    CROSS JOIN header ON header.id BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]'));
 DELETE FROM kernel WHERE set_id NOT IN (SELECT kernel_set FROM unit WHERE kernel_set NOT NULL);
-DELETE FROM inclusion WHERE set_id NOT IN (SELECT header_set FROM unit WHERE header_set NOT NULL);
 DELETE FROM size WHERE set_id NOT IN (SELECT size_set FROM unit WHERE size_set NOT NULL);
 DELETE FROM function WHERE set_id NOT IN (SELECT function_set FROM unit WHERE function_set NOT NULL);
 DELETE FROM string WHERE id NOT IN (
@@ -89,6 +92,6 @@ DELETE FROM string WHERE id NOT IN (
         SELECT compiler_id AS id FROM call UNION SELECT cwd_id FROM call UNION SELECT argv_id FROM call
         UNION SELECT environment_id FROM call UNION SELECT host_id FROM call UNION SELECT ci_id FROM call
         UNION SELECT path_id FROM input UNION SELECT path_id FROM header UNION SELECT name_id FROM kernel
-        UNION SELECT chain_id FROM inclusion UNION SELECT name_id FROM function
+        UNION SELECT files_id FROM build UNION SELECT name_id FROM function
         UNION SELECT tracked_id FROM build UNION SELECT missing_id FROM build)
     WHERE id NOT NULL);

@@ -1,6 +1,7 @@
 #include "store/recall.h"
 
 #include "store/fields.h"
+#include "store/headers.h"
 #include "store/keys.h"
 #include "store/recall.sql.h"
 #include "store/write.h"
@@ -13,6 +14,7 @@ struct past_compiles recall_compiles(struct db *db, uint64_t output_digest, uint
         FIELD(struct past_compile, build_root),
         FIELD(struct past_compile, text_digest),
         FIELD(struct past_compile, input_digest),
+        FIELD(struct past_compile, work_digest),
         FIELD(struct past_compile, header_set),
         FIELD(struct past_compile, component_set),
         FIELD(struct past_compile, headers_are_partial),
@@ -28,8 +30,7 @@ struct past_compiles recall_compiles(struct db *db, uint64_t output_digest, uint
 struct header_list recall_headers(struct db *db, const struct past_compile *compile)
 {
     struct header_list headers = {0};
-    DB_READ_ALL(&headers, db, sql_past_headers, header_fields,
-                VALUES(named("set_id", as_hash(compile->header_set))));
+    header_lists_read(db, &(struct header_rows){0}, compile->header_set, &headers);
     return headers;
 }
 
@@ -61,6 +62,15 @@ struct strings recall_sources(struct db *db, const char *root)
 {
     return db_texts(db, sql_sources_under_root,
                     VALUES(named("root", as_text(text_equal(root, "/") ? "" : root))));
+}
+
+struct strings recall_files_to_hash(struct db *db, const struct build *build)
+{
+    struct values of_build =
+        VALUES(named("id", as_text(build->id)), named("commit", as_text(build->git_commit)),
+               named("root", as_text(build->root)), named("project", as_text(build->project)));
+    return db_value(db, sql_needs_files, of_build).integer ? db_texts(db, sql_own_files, of_build)
+                                                           : (struct strings){0};
 }
 
 static struct value first_call_id(const struct record *run)

@@ -7,7 +7,7 @@
 /* A measured compile, which a cache may have repeated. */
 struct past_compile {
     const char *source, *project_source, *build_root;
-    uint64_t text_digest, input_digest, header_set, component_set;
+    uint64_t text_digest, input_digest, work_digest, header_set, component_set;
     bool headers_are_partial;
 };
 
@@ -29,6 +29,10 @@ bool recall_build_is_described(struct db *db, const struct build *build, bool in
 const char *recall_root(struct db *db, const struct build *build);
 /* The sources that were compiled under `root`, by their paths from there, sorted. */
 struct strings recall_sources(struct db *db, const char *root);
+
+/* For a build that has failed: the project's sources and headers on record, by their paths from its
+ * root. There are none if the record already tells what they hold at this commit. */
+struct strings recall_files_to_hash(struct db *db, const struct build *build);
 
 /* For the record of a run that has ended: whether its build got a compile or link meanwhile. */
 bool recall_run_has_work(struct db *db, const struct record *run);

@@ -1,17 +1,13 @@
 -- name: past_compiles
-SELECT source, project_source, root AS build_root, text_digest, input_digest, header_set, component_set,
+SELECT source, project_source, root AS build_root, text_digest, input_digest, work_digest, header_set, component_set,
        headers_are_partial
-FROM (SELECT max(call_id) AS call_id, target_id, text_digest, input_digest, header_set, headers_are_partial
+FROM (SELECT max(call_id) AS call_id, target_id, text_digest, input_digest, work_digest, header_set, headers_are_partial
       FROM unit
       WHERE output_digest = :output_digest AND source_digest = :source_digest
         AND +outcome = 'measured' AND input_digest NOT NULL
       GROUP BY input_digest ORDER BY 1 DESC LIMIT 8)
 JOIN target ON target.id = target_id JOIN call ON call.id = call_id JOIN build ON build.id = build_id
 ORDER BY call_id DESC
-
--- name: past_headers
-SELECT text AS path, included_by, bytes, digest
-FROM header JOIN string ON string.id = path_id WHERE set_id = :set_id ORDER BY n
 
 -- name: last_header_set
 SELECT header_set FROM unit WHERE target_id = :target AND outcome = 'measured' ORDER BY call_id DESC LIMIT 1
@@ -46,3 +42,15 @@ SELECT EXISTS (SELECT 1 FROM call
 SELECT DISTINCT id FROM problem CROSS JOIN build ON id = build_id
 WHERE call_id >= :first_id AND code = :code AND id != :id AND host IS :host AND has_work
 ORDER BY 1
+
+-- name: needs_files
+-- A build that succeeded at this commit has measured every file as the commit has it.
+SELECT NOT EXISTS (SELECT 1 FROM build WHERE id = :id AND files_id NOT NULL
+                      OR id != :id AND git_commit = :commit AND has_work AND exit_status = 0)
+
+-- name: own_files
+WITH roots AS (SELECT root FROM build WHERE coalesce(project = :project, root = :root)
+               GROUP BY root ORDER BY max(started_at) DESC LIMIT 20),
+paths (path) AS (SELECT text FROM string WHERE id IN (SELECT path_id FROM header WHERE digest NOT NULL)
+                 UNION SELECT source FROM target)
+SELECT DISTINCT substr(path, length(root) + 2) FROM paths, roots WHERE path > root || '/' AND path < root || '0' ORDER BY 1

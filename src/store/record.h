@@ -19,6 +19,7 @@ struct build {
     int64_t memory_bytes;
     const char *project, *series_name, *leader, *pull_request, *git_base_branch, *git_merge_base;
     const char *tracked_sources, *missing_sources; /* paths in the project, one to a line */
+    const char *file_digests;                      /* "DIGEST PATH", one to a line */
 };
 
 /* One `nvcc-trace run`. It is stored as it starts, and again as it ends. */
@@ -64,7 +65,8 @@ struct unit {
     enum unit_outcome outcome;
     struct usage usage;
     const char *project_source, *project_output;
-    uint64_t source_digest, text_digest, input_digest;
+    uint64_t source_digest, text_digest, input_digest, work_digest;
+    uint64_t preprocessed_digest; /* of all passes; not stored */
     bool headers_are_partial;
     struct object object;
     struct size_list sizes;

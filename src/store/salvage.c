@@ -112,9 +112,9 @@ struct salvage salvage_read(const char *path)
 
     struct salvage salvage = {saving.to,
                               db_value(saving.to, sql_drop_broken_calls, NO_VALUES).integer};
+    sets_drop_incomplete_headers(salvage.db, schema_format(salvage.db, "main"));
     upgrade_database(salvage.db, false);
     sets_drop_incomplete(salvage.db);
-    sets_derive_inclusions(salvage.db);
     salvage.lost_calls += db_value(salvage.db, sql_drop_broken_calls, NO_VALUES).integer;
     return salvage;
 }

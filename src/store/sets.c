@@ -4,6 +4,7 @@
 #include "cuda/includes.h"
 #include "cuda/options.h"
 #include "store/fields.h"
+#include "store/headers.h"
 #include "store/keys.h"
 #include "store/sets.sql.h"
 
@@ -17,13 +18,15 @@ static const struct set_table {
     [SET_COMPONENT] = {"component", sql_insert_component, component_fields,
                        sizeof(struct component), NULL},
     [SET_INPUT] = {"input", sql_insert_input, input_fields, sizeof(struct object), "path_id"},
-    [SET_HEADER] = {"header", sql_insert_header, header_fields, sizeof(struct header), "path_id"},
     [SET_KERNEL] = {"kernel", sql_insert_kernel, kernel_fields, sizeof(struct kernel), "name_id"},
     [SET_SIZE] = {"size", sql_insert_size, size_fields, sizeof(struct size), NULL},
     [SET_FUNCTION] = {"function", sql_insert_function, function_fields, sizeof(struct function),
                       "name_id"},
     [SET_CLUE] = {"clue", sql_insert_clue, clue_fields, sizeof(struct clue), NULL},
 };
+
+static const struct set_table header_set = {"header", NULL, header_fields, sizeof(struct header),
+                                            "path_id"};
 
 struct value sets_write_text(struct db *db, const char *text)
 {
@@ -90,41 +93,11 @@ struct value sets_write_flags(struct db *db, const struct flag_list *flags)
     return SETS_WRITE(db, SET_FLAG, &shared);
 }
 
-static void write_inclusions(struct db *db, struct value key, const struct header_list *headers,
-                             const char *cuda_headers)
+struct value sets_write_headers(struct db *db, const struct header_list *headers)
 {
-    struct include_tree tree = includes_tree(headers, cuda_headers);
-    FOR_EACH (header, &tree)
-        if (header == tree.items || includes_is_chosen(&tree, header))
-            db_repeat(
-                db, sql_insert_inclusion,
-                VALUES(named("set_id", key), named("n", as_count(header - tree.items)),
-                       named("path_id", key_of_text(header->path)),
-                       named("is_system", as_count(header->is_system)),
-                       named("bytes", as_count(header->bytes)),
-                       named("chain_id", sets_write_text(db, includes_chain(&tree, header)))));
-}
-
-struct value sets_write_headers(struct db *db, const struct header_list *headers,
-                                const char *cuda_headers)
-{
-    struct value key = SETS_WRITE(db, SET_HEADER, headers);
-    if (headers->count && !is_stored(db, "inclusion", key))
-        write_inclusions(db, key, headers, cuda_headers);
+    struct value key = key_of_set(&header_set, (const char *)headers->items, headers->count);
+    header_lists_write(db, key, headers);
     return key;
-}
-
-static void add_inclusions(const struct table *set, void *db)
-{
-    struct value key = *table_cell(set, 0, "header_set");
-    struct header_list headers = {0};
-    DB_READ_ALL(&headers, db, sql_headers_of_set, header_fields, VALUES(named("key", key)));
-    write_inclusions(db, key, &headers, table_text(set, 0, "cuda_headers"));
-}
-
-void sets_derive_inclusions(struct db *db)
-{
-    db_each(db, sql_header_sets, NO_VALUES, add_inclusions, db);
 }
 
 /* A set's key is the hash of its rows, which shows whether all are there. Sets of format 1 have
@@ -149,8 +122,18 @@ static void drop_incomplete(struct db *db, const struct set_table *table)
                may_be_old ? old_sets : ""));
 }
 
+void sets_drop_incomplete_headers(struct db *db, int format)
+{
+    keys_add_functions(db);
+    if (format == 1)
+        db_run(db, sql_drop_headers_with_gaps);
+    else if (format == 2)
+        drop_incomplete(db, &header_set);
+}
+
 void sets_drop_incomplete(struct db *db)
 {
+    header_lists_drop_incomplete(db);
     keys_add_functions(db);
     for (size_t i = 0; i < COUNT_OF(set_tables); i++)
         drop_incomplete(db, &set_tables[i]);

@@ -14,14 +14,6 @@ VALUES (:set_id, :n, :role, :path, :version, :origin)
 INSERT INTO input (set_id, n, path_id, member, output_digest, has_device_code, bytes)
 VALUES (:set_id, :n, :path_id, :member, :output_digest, :has_device_code, :bytes)
 
--- name: insert_header
-INSERT INTO header (set_id, n, path_id, included_by, bytes, digest)
-VALUES (:set_id, :n, :path_id, :included_by, :bytes, :digest)
-
--- name: insert_inclusion
-INSERT INTO inclusion (set_id, n, path_id, is_system, bytes, chain_id)
-VALUES (:set_id, :n, :path_id, :is_system, :bytes, :chain_id)
-
 -- name: insert_kernel
 INSERT INTO kernel (set_id, n, name_id, arch, registers, register_limit, max_threads, stack_bytes,
     spill_store_bytes, spill_load_bytes, shared_bytes, constant_bytes, code_bytes, code_hash)
@@ -45,19 +37,13 @@ INSERT INTO clue (set_id, n, kind, subject, detail, bytes) VALUES (:set_id, :n, 
 UPDATE call SET component_set = NULL WHERE component_set NOT IN (SELECT set_id FROM component);
 UPDATE call SET input_set = NULL WHERE input_set NOT IN (SELECT set_id FROM input);
 UPDATE call SET clue_set = NULL WHERE clue_set NOT IN (SELECT set_id FROM clue);
-UPDATE unit SET header_set = NULL WHERE header_set NOT IN (SELECT set_id FROM header);
+UPDATE unit SET header_set = NULL WHERE header_set NOT IN (SELECT id FROM header_list);
 UPDATE unit SET size_set = NULL WHERE size_set NOT IN (SELECT set_id FROM size);
 UPDATE unit SET function_set = NULL WHERE function_set NOT IN (SELECT set_id FROM function);
 UPDATE build SET tracked_id = NULL WHERE tracked_id NOT IN (SELECT id FROM string);
+UPDATE build SET files_id = NULL WHERE files_id NOT IN (SELECT id FROM string);
 UPDATE build SET missing_id = NULL WHERE missing_id NOT IN (SELECT id FROM string);
 
--- name: header_sets
-SELECT header_set, max(path) AS cuda_headers
-FROM (SELECT DISTINCT header_set, component_set FROM unit CROSS JOIN call ON call.id = call_id
-      WHERE header_set NOT NULL AND header_set NOT IN (SELECT set_id FROM inclusion))
-LEFT JOIN component ON set_id = component_set AND role = 'headers'
-GROUP BY header_set
-
--- name: headers_of_set
-SELECT text AS path, included_by, bytes, digest
-FROM header CROSS JOIN string ON string.id = path_id WHERE set_id = :key ORDER BY n
+-- name: drop_headers_with_gaps
+DELETE FROM header WHERE set_id IN (
+    SELECT set_id FROM header GROUP BY set_id HAVING count((SELECT 1 FROM string WHERE id = path_id)) != max(n) + 1)

@@ -200,7 +200,7 @@ static void take_in_file(struct db *db, const char *file)
     } else if (text_ends(file, ".dropped")) {
         note_loss(db, file, "records were lost: too many were already waiting for the database");
     } else {
-        store_merge(db, file);
+        store_merge_unsettled(db, file);
         bool is_damage = db->error_code == SQLITE_CORRUPT || db->error_code == SQLITE_NOTADB;
         /* If the file is sound, the database is damaged, and the record waits for a new one. */
         if (!is_damage || !store_check_input(file)->error)
@@ -225,6 +225,8 @@ void spool_take_in(struct db *db, const struct strings *files, bool db_lasts)
         else if (!db->error)
             strings_add(&taken, *file);
     }
+    if (taken.count)
+        store_settle(db);
     if (!db_lasts || !taken.count)
         return;
     db_run(db, "PRAGMA wal_checkpoint");

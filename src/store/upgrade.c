@@ -3,9 +3,11 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "store/fields.h"
+#include "store/headers.h"
 #include "store/keys.h"
 #include "store/schema.h"
 #include "store/seal.h"
+#include "store/series.h"
 #include "store/sets.h"
 #include "store/upgrade.sql.h"
 
@@ -37,18 +39,26 @@ static void seal_all_calls(struct db *db)
     db_run(db, sql_seal_calls);
 }
 
-static void leave_format_1(struct db *db)
+static void move_headers(const struct table *set, void *db)
 {
-    db_run(db, sql_set_aside);
-    schema_complete(db, "table");
-    db_run(db, sql_copy);
-    sets_derive_inclusions(db);
+    struct value key = *table_cell(set, 0, "set_id");
+    struct header_list headers = {0};
+    DB_READ_ALL(&headers, db, sql_old_headers, header_fields, VALUES(named("key", key)));
+    header_lists_write(db, key, &headers);
 }
 
-static void leave_format_2(struct db *db)
+static void convert(struct db *db, int format)
 {
-    db_run(db, sql_add_columns);
+    db_run(db, sql_drop_views);
+    db_run(db, format == 1 ? sql_set_aside_format_1 : sql_set_aside_format_2);
     schema_complete(db, "table");
+    db_run(db, format == 1 ? sql_copy_format_1 : sql_copy_format_2);
+    schema_complete(db, "index");
+    db_each(db, sql_old_header_sets, NO_VALUES, move_headers, db);
+    db_run(db, sql_drop_old_headers);
+    series_note_again(db);
+    schema_complete(db, "view");
+    schema_set_format(db, SCHEMA_FORMAT);
 }
 
 static bool is_old(int format)
@@ -65,15 +75,10 @@ void upgrade_database(struct db *db, bool is_own)
     db_run(db, sql_begin);
     /* Another process may have done it while this one waited for the lock. */
     int format = schema_format(db, "main");
-    if (is_old(format)) {
-        db_run(db, sql_drop_views);
-        (format == 1 ? leave_format_1 : leave_format_2)(db);
-        if (is_own)
-            seal_all_calls(db);
-        schema_complete(db, "index");
-        schema_complete(db, "view");
-        schema_set_format(db, SCHEMA_FORMAT);
-    }
+    if (is_old(format))
+        convert(db, format);
+    if (is_old(format) && is_own)
+        seal_all_calls(db);
     db_run(db, "COMMIT");
 }
 

@@ -18,16 +18,39 @@ DROP VIEW IF EXISTS kernels;
 DROP VIEW IF EXISTS flags;
 DROP VIEW IF EXISTS timings;
 
--- name: add_columns
--- This is all that format 2 lacks in the tables that it has.
-ALTER TABLE build ADD COLUMN project TEXT;
+-- name: set_aside_format_2
+ALTER TABLE build RENAME TO old_build;
+ALTER TABLE header RENAME TO old_header;
+DELETE FROM string WHERE id IN (SELECT chain_id FROM inclusion) AND text GLOB '* > *';
+DROP TABLE inclusion;
 ALTER TABLE call ADD COLUMN seal INTEGER;
+ALTER TABLE unit ADD COLUMN work_digest INTEGER;
+
+-- name: copy_format_2
+INSERT INTO build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root, git_commit,
+                   git_branch, ci, cores, memory_bytes, series_name, leader, pull_request, git_base_branch,
+                   git_merge_base, tracked_id, missing_id, folder, series)
+SELECT id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root, git_commit,
+       git_branch, ci, cores, memory_bytes, series_name, leader, pull_request, git_base_branch,
+       git_merge_base, tracked_id, missing_id, folder, series
+FROM old_build;
+DROP TABLE old_build;
+
+-- name: old_header_sets
+SELECT DISTINCT set_id FROM old_header
+
+-- name: old_headers
+SELECT text AS path, included_by, bytes, digest
+FROM old_header CROSS JOIN string ON string.id = path_id WHERE set_id = :key ORDER BY n
+
+-- name: drop_old_headers
+DROP TABLE old_header;
 
 -- name: seal_calls
 UPDATE call SET seal = seal_of((SELECT text FROM string WHERE id = compiler_id), (SELECT text FROM string WHERE id = cwd_id),
     (SELECT text FROM string WHERE id = argv_id), (SELECT text FROM string WHERE id = environment_id));
 
--- name: set_aside
+-- name: set_aside_format_1
 -- Of format 1, the tables step, problem, timing and program_version stay as they are.
 ALTER TABLE build RENAME TO old_build;
 ALTER TABLE string RENAME TO old_string;
@@ -40,7 +63,7 @@ ALTER TABLE input RENAME TO old_input;
 ALTER TABLE header RENAME TO old_header;
 ALTER TABLE kernel RENAME TO old_kernel;
 
--- name: copy
+-- name: copy_format_1
 -- Each old table goes as soon as it can, so that the next new one takes its pages.
 CREATE TEMP TABLE new_string (old INTEGER PRIMARY KEY, new INTEGER);
 INSERT INTO new_string (old, new) SELECT id, text_key(text) FROM old_string;
@@ -72,9 +95,8 @@ SELECT set_id, n, new, arch, registers, register_limit, max_threads, stack_bytes
 FROM old_kernel CROSS JOIN new_string ON old = name_id;
 DROP TABLE old_kernel;
 
-INSERT INTO header (set_id, n, path_id, included_by, bytes)
-SELECT set_id, n, new, included_by, bytes FROM old_header CROSS JOIN new_string ON old = path_id;
-DROP TABLE old_header;
+UPDATE old_header SET path_id = coalesce((SELECT new FROM new_string WHERE old = path_id), 0);
+ALTER TABLE old_header ADD COLUMN digest INTEGER;
 
 INSERT INTO build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root,
                    git_commit, git_branch, ci, cores, memory_bytes)

@@ -5,10 +5,32 @@
 #include "store/fields.h"
 #include "store/keys.h"
 #include "store/seal.h"
+#include "store/series.h"
 #include "store/sets.h"
 #include "store/write.sql.h"
 
 enum { YEAR_2020 = 1577836800, PROCESS_BITS = 22, TIME_BITS = 41 };
+
+/* A record that was made without them has its paths from the root of its build. */
+static struct unit with_project_paths(struct unit unit, const char *root)
+{
+    unit.project_source = text_or(unit.project_source, path_relative(unit.source, root));
+    unit.project_output = text_or(unit.project_output, path_relative(unit.output, root));
+    return unit;
+}
+
+static int64_t target_sum_of(const struct record *record)
+{
+    int64_t sum = 0;
+    FOR_EACH (each, &record->units) {
+        struct unit unit = with_project_paths(*each, record->build.root);
+        if (unit.outcome == UNIT_FAILED)
+            return UNKNOWN;
+        if (unit.outcome != UNIT_UNRANKED)
+            sum += series_target_term(unit.project_source, unit.project_output);
+    }
+    return sum;
+}
 
 static void write_build(struct db *db, const struct record *record)
 {
@@ -22,6 +44,8 @@ static void write_build(struct db *db, const struct record *record)
               db_parameters(build_fields, &build,
                             VALUES(named("tracked_id", sets_write_text(db, build.tracked_sources)),
                                    named("missing_id", sets_write_text(db, build.missing_sources)),
+                                   named("files_id", sets_write_text(db, build.file_digests)),
+                                   named("target_sum", as_count(target_sum_of(record))),
                                    named("run_id", as_hash(run.id)))));
     if (run.id)
         db_repeat(db, sql_insert_run,
@@ -54,21 +78,10 @@ static void write_call(struct db *db, int64_t id, const struct record *record)
 
 static struct value write_target(struct db *db, struct unit unit, const char *root)
 {
-    if (!unit.project_source)
-        unit.project_source = path_relative(unit.source, root);
-    if (!unit.project_output)
-        unit.project_output = path_relative(unit.output, root);
+    unit = with_project_paths(unit, root);
     struct value id = key_of_target(unit.source, unit.output);
     db_repeat(db, sql_insert_target, db_parameters(unit_fields, &unit, VALUES(named("id", id))));
     return id;
-}
-
-static const char *cuda_headers_of(const struct record *record)
-{
-    FOR_EACH (part, &record->components)
-        if (part->role == TOOL_HEADERS)
-            return part->path;
-    return NULL;
 }
 
 static void write_unit(struct db *db, int64_t call_id, const struct record *record,
@@ -79,7 +92,7 @@ static void write_unit(struct db *db, int64_t call_id, const struct record *reco
         named("call_id", as_count(call_id)), named("n", as_count(unit - record->units.items)),
         named("target_id", write_target(db, *unit, record->build.root)),
         named("has_device_code", as_count(output->digest ? output->has_device_code : UNKNOWN)),
-        named("header_set", sets_write_headers(db, &unit->headers, cuda_headers_of(record))),
+        named("header_set", sets_write_headers(db, &unit->headers)),
         named("kernel_set", SETS_WRITE(db, SET_KERNEL, &unit->kernels)),
         named("size_set", SETS_WRITE(db, SET_SIZE, &unit->sizes)),
         named("function_set", SETS_WRITE(db, SET_FUNCTION, &unit->functions)));
@@ -122,6 +135,7 @@ void store_write(struct db *db, const struct record *record)
                              named("version", as_text(text_or(part->version, "")))));
     FOR_EACH (problem, &record->problems)
         store_write_problem(db, id, record->build.id, *problem);
+    series_note_call(db, record->build.id, record->id ? id : 0);
     db_run(db, "COMMIT");
 }
 

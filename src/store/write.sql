@@ -1,10 +1,10 @@
 -- name: insert_build
 INSERT INTO build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root,
     git_commit, git_branch, ci, cores, memory_bytes, series_name, leader, pull_request,
-    git_base_branch, git_merge_base, tracked_id, missing_id, folder, project)
+    git_base_branch, git_merge_base, tracked_id, missing_id, folder, project, files_id, target_sum)
 VALUES (:id, :label, :host, :started_at, :ended_at, :has_work, :exit_status, :argv, :jobs, :root,
         :git_commit, :git_branch, :ci, :cores, :memory_bytes, :series_name, :leader, :pull_request,
-        :git_base_branch, :git_merge_base, :tracked_id, :missing_id, :folder, :project)
+        :git_base_branch, :git_merge_base, :tracked_id, :missing_id, :folder, :project, :files_id, :target_sum)
 ON CONFLICT (id) DO UPDATE
 SET started_at = min(started_at, :started_at), ended_at = max(ended_at, :ended_at),
     has_work = max(has_work, :has_work),
@@ -32,7 +32,8 @@ SET started_at = min(started_at, :started_at), ended_at = max(ended_at, :ended_a
     leader = coalesce(:leader, leader),
     tracked_id = coalesce(:tracked_id, tracked_id),
     missing_id = coalesce(:missing_id, missing_id),
-    sample = NULL
+    files_id = coalesce(files_id, :files_id),
+    target_sum = target_sum + :target_sum
 
 -- name: insert_run
 INSERT INTO run (build_id, id, started_at, ended_at, exit_status, interrupted)
@@ -72,11 +73,11 @@ WHERE project_source IS NOT :project_source OR project_output IS NOT :project_ou
 -- name: insert_unit
 INSERT INTO unit (call_id, n, target_id, outcome, language, wall_s, cpu_s, peak_rss_bytes,
     source_digest, output_bytes, output_digest, host_code_bytes, has_device_code, header_set,
-    kernel_set, text_digest, input_digest, headers_are_partial, size_set, function_set)
+    kernel_set, text_digest, input_digest, headers_are_partial, size_set, function_set, work_digest)
 VALUES (:call_id, :n, :target_id, :outcome, :language, :wall_s, :cpu_s, :peak_rss_bytes,
         :source_digest, :output_bytes, :output_digest, :host_code_bytes, :has_device_code,
         :header_set, :kernel_set, :text_digest, :input_digest, :headers_are_partial, :size_set,
-        :function_set)
+        :function_set, :work_digest)
 
 -- name: insert_step
 INSERT INTO step (call_id, n, unit, phase, program, arch, offset_s, wall_s, cpu_s, peak_rss_bytes,

@@ -150,7 +150,7 @@ static void save_end(struct record *record, const char *database, const struct c
     /* The build is over, so there is time to check a copy, and later readers need not. */
     damage_check_copy(db);
     damage_note_home(db);
-    build_describe_end(&record->build, db);
+    build_describe_end(&record->build, db, record->run.exit_status != 0);
     spool_save(db, database, record);
 }
 

@@ -36,7 +36,7 @@ ranked() {
     for generator in Ninja "Unix Makefiles"; do
         rm -rf out "$NVCC_TRACE_DB"
         build -G "$generator" -DCMAKE_PROJECT_INCLUDE="$ROOT/shims/nvcc-trace.cmake"
-        is "$(ranked)" "c.c,k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o (link),out/app,out/libk.a (archive)"
+        is "$(ranked)" "c.c,k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o,out/app,out/libk.a"
         is "$(json '.problems + .findings | length' report)" 0
     done
 }
@@ -48,7 +48,7 @@ ranked() {
         rm -rf out "$NVCC_TRACE_DB"
         CUDACXX=nvcc-trace build -G "$generator"
         is "$(cat out/toolkit)" "$(cat plain/toolkit)"
-        is "$(ranked)" "k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o (link)"
+        is "$(ranked)" "k.cu,m.cu,out/CMakeFiles/app.dir/cmake_device_link.o"
     done
 }
 

@@ -51,7 +51,7 @@ setup() {
 @test "make's jobserver and the terminal pass through" {
     printf 'all:\n\t+@nvcc-trace run -- $(MAKE) -s a b\na b:\n\t@test -t 0 -o -t 1; touch $@; until [ -e a -a -e b ]; do sleep 0.1; done; test -t 1\n' >Makefile
     run -0 timeout 30 script -qec 'nvcc-trace run --quiet -- make -j2' /dev/null
-    lacks "$output" jobserver
+    [[ $output != *jobserver* ]]
 }
 
 @test "what Triton compiles at run time is recorded with its own toolkit, under the kernel's name" {

@@ -35,6 +35,22 @@ TEST(markers_give_each_header_its_own_text_and_includer)
                "k.cu<-1:3 a\\ü.h<0:6 b.h<1:11 ");
 }
 
+static uint64_t digest_of(const char *text, const char *root)
+{
+    struct marker_scan scan = {.root = root};
+    markers_scan(&scan, (struct bytes){text, strlen(text)});
+    return scan.digest;
+}
+
+TEST(the_digest_of_a_text_leaves_out_markers_blank_lines_and_the_root)
+{
+    uint64_t plain = digest_of("# 1 \"/a/k.cu\"\n#pragma unroll\nf(\"/a/k.cu\", 1);\n", "/a");
+    CHECK(plain ==
+          digest_of("# 9 \"/bc/k.cu\"\n\n#pragma unroll\n\n  f(\"/bc/k.cu\", 1);\n", "/bc"));
+    CHECK(plain != digest_of("#pragma unroll 2\nf(\"/a/k.cu\", 1);\n", "/a"));
+    CHECK(plain != digest_of("#pragma unroll\nf(\"/a/k.cu\", 2);\n", "/a"));
+}
+
 TEST(markers_do_not_depend_on_how_the_text_is_cut)
 {
     for (int i = 0; i < 2000; i++) {
