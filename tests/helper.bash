@@ -53,7 +53,7 @@ sql() {
 
 # In a filter, `near` takes the working folder off a path, and `file` names a row of files by it.
 # shellcheck disable=SC2016
-JQ_NAMES='def near: ltrimstr($ENV.PWD + "/"); def file: .source // .output | near;'
+export JQ_NAMES='def near: ltrimstr($ENV.PWD + "/"); def file: .source // .output | near;'
 
 # Usage: json FILTER ARGUMENT... A command that fails must not pass for one that found nothing.
 json() {

@@ -25,8 +25,8 @@ void *arena_alloc(size_t size) __attribute__((returns_nonnull));
 struct arena_mark arena_mark(void);
 void arena_release(struct arena_mark mark);
 
-/* For code that remembers what it makes: from here to the end of the block, memory lasts until exit,
- * whatever marks its callers have set. */
+/* For code that remembers what it makes: from here to the end of the block, memory lasts until
+ * exit, whatever marks its callers have set. */
 #define ARENA_LASTING \
     __attribute__((cleanup(arena_end_lasting), unused)) bool was_temporary = arena_start_lasting()
 bool arena_start_lasting(void);

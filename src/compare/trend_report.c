@@ -43,7 +43,7 @@ const char *trend_explain_rise(const struct trend_point *point)
     return text_format(
         "The total moved by %s; the rest of that is %s.", quantity_change(point->rise_s),
         point->first_measured ? "files that were first measured here, and the machine"
-                              : "the machine's");
+                              : "the machine's speed and noise");
 }
 
 struct table *trend_table(const struct trend *trend)

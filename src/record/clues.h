@@ -3,9 +3,9 @@
 #pragma once
 
 #include "record/events.h"
+#include "record/observed.h"
 #include "store/db.h"
 #include "store/record.h"
-#include "record/observed.h"
 
 /* Looks, while the facts are still there, for what may have made a call fail. */
 

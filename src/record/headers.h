@@ -1,8 +1,8 @@
 /* Learns which files a compile read. */
 #pragma once
 
-#include "store/record.h"
 #include "record/observed.h"
+#include "store/record.h"
 
 /* Adds the settings with which a host compiler lists its headers in the scratch folder. */
 void headers_request(const struct command *command, const struct scratch *scratch,

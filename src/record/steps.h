@@ -3,8 +3,8 @@
 #pragma once
 
 #include "record/events.h"
-#include "store/record.h"
 #include "record/observed.h"
+#include "store/record.h"
 
 /* Picks a call's steps from its processes, and gives each to the unit that it worked for. */
 

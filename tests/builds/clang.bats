@@ -54,7 +54,7 @@ setup() {
     "${command[@]}" && mv k.d plain.d
     T "${command[@]}"
     cmp plain.d k.d
-    is "$(sql 'SELECT text FROM header JOIN string ON id = path_id WHERE digest NOT NULL')" "$PWD/device.h"
+    is "$(sql 'SELECT text FROM header JOIN string ON string.id = path_id WHERE digest NOT NULL')" "$PWD/device.h"
     is "$(sql 'SELECT input_digest NOT NULL FROM unit')" 1
 }
 

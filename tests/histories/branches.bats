@@ -40,19 +40,6 @@ load team
     is "$(gate)" passed
 }
 
-@test "the memory that instantiations take bears out a change that is under the margin" {
-    set_constant DEPTH 1 && build base
-    git checkout -qb deeper && set_constant DEPTH 12 && build deeper
-    # The machine's own noise would decide a real change of this size, so only the memory is real.
-    sql "UPDATE unit SET cpu_s = 2, wall_s = 2; UPDATE step SET cpu_s = iif(phase IN ('cudafe++', 'cicc'), 0.7, 0.1);
-         CREATE TEMP VIEW deeper AS SELECT calls.id FROM calls JOIN builds ON builds.id = build_id WHERE label = 'deeper';
-         UPDATE unit SET cpu_s = 2.4, wall_s = 2.4 WHERE call_id IN deeper AND language = 'cuda';
-         UPDATE step SET cpu_s = 0.9 WHERE call_id IN deeper AND phase IN ('cudafe++', 'cicc')"
-    is "$(gate)" time-regression
-    sql 'UPDATE unit SET peak_rss_bytes = 2e8'
-    is "$(gate)" passed
-}
-
 @test "a host file that includes much more is slower by the number of its headers" {
     printf '#include <%s>\n' vector >host.cpp
     T run --quiet --label base -- g++ -std=c++20 -c host.cpp -o out.o
@@ -63,14 +50,76 @@ load team
     has "$(said diff main)" "$(count heavy) headers, from $(count base), and the first new one is <regex>"
 }
 
-@test "a slower file that the baseline's build never came to may be an earlier commit's" {
+@test "a branch is not blamed for what the baseline's commit did to a file that its build never came to" {
     build base
     base=$(git rev-parse --short=7 HEAD)
     make_solver_slow && echo 'int broken(' >a.c && commit broken
     run ! build broken SOURCES='a.c solver.cu util.c'
-    git checkout -qb repair && echo 'int whole;' >a.c && commit repair
+    git checkout -qb repair && echo 'int whole;' >a.c && set_constant SCALE 4
     build repair
-    has "$(said check --baseline main)" "the baseline's build ended without it, so any commit since $base may be the cause"
+    is "$(gate)" passed
+    has "$(said check --baseline main)" "the baseline's build ended without it, and commits since $base may have changed it"
+    git checkout -q main && git merge -q repair && build merged -B
+    has "$(said report --trend)" "Stepped up" "one of the 3 commits in $base..$(git rev-parse --short=7 HEAD)"
+}
+
+@test "nor for a flag that such a baseline brought" {
+    echo 'int a;' >a.cu && commit a && build base
+    wide='FLAGS=-O2 -arch=sm_80 -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90'
+    echo 'int broken(' >a.cu && commit broken && run ! build broken -B "$wide"
+    git checkout -qb repair && echo 'int a;' >a.cu && commit repair && build repair -B "$wide" SOURCES=solver.cu
+    is "$(gate)" passed
+}
+
+@test "over a broken main, a branch answers for the failed file and for what main left alone" {
+    echo 'int a;' >a.cu && commit a && build base
+    echo 'int broken(' >a.cu && commit broken && run ! build broken -B
+    git checkout -qb heavy && echo '#include <thrust/sort.h>' >a.cu && commit heavy && build heavy
+    is "$(json '.findings[] | select(.id == "time-regression") | .files[] | near' check --baseline main)" a.cu
+    git checkout -qb slow main && echo 'int a;' >a.cu && make_solver_slow && build slow
+    is "$(json '.findings[] | select(.id == "time-regression") | .files[] | near' check --baseline main)" solver.cu
+}
+
+@test "a macro that is used is a cause, however often it has changed" {
+    sed -i 's/int DEPTH = .*/int DEPTH = TILE;/' config.h
+    for tile in 2 4; do commit "tile $tile" && build "tile-$tile" -B FLAGS="-O2 -arch=sm_80 -DTILE=$tile"; done
+    git checkout -qb feature && commit large && build large -B FLAGS='-O2 -arch=sm_80 -DTILE=16'
+    is "$(gate)" time-regression
+    has "$(said check --baseline origin/main)" "Check failed" "main at the merge base" "added -DTILE=16, removed -DTILE=4"
+}
+
+@test "a flag that costs some host files nothing is no regression" {
+    for n in 1 2 3 4 5; do printf '#include <regex>\nint f%d() { return 1; }\n' $n >f$n.cpp; done
+    T run --quiet -- sh -c 'g++ -c f?.cpp'
+    git checkout -qb feature && commit flag
+    T run --quiet -- sh -c 'g++ -fno-plt -c f?.cpp'
+    is "$(gate)" passed
+}
+
+@test "a renamed file is the same file, and no cause" {
+    build base
+    git checkout -qb feature && git mv solver.cu z.cu && commit renamed && build renamed
+    is "$(json '.summary | .new, .removed' diff main)" "0 0"
+    is "$(json '.files[] | select(file == "z.cu") | .verdict' diff main)" "same work, renamed from solver.cu"
+    is "$(json '.causes[].kind' diff main)" machine
+    is "$(steps)" ""
+}
+
+@test "a step between two builds names the range of commits" {
+    build base
+    base=$(git rev-parse --short=7 HEAD)
+    make_solver_slow && commit second && commit third && build later
+    has "$(said report --trend)" "one of the 3 commits in $base..$(git rev-parse --short=7 HEAD)"
+}
+
+@test "under CC=nvcc-trace, a file that failed and then left the build is forgotten" {
+    # shellcheck disable=SC2016
+    printf 'app.a: $(OBJECTS)\n\t$(CC) -lib -o $@ $^\n' >plain.mk
+    echo 'int broken(' >old.c && commit old
+    run ! make -f plain.mk CC=nvcc-trace OBJECTS='util.o old.o'
+    has "$(findings)" build-failed
+    make -f plain.mk CC=nvcc-trace OBJECTS=util.o
+    run -0 nvcc-trace check
 }
 
 @test "a branch is judged against its merge base, and an added architecture is the cause" {

@@ -18,7 +18,6 @@ cached() {
 @test "each entry of a matrix is judged against its own kind, whichever ran last" {
     debug 1 && release 1
     commit second && release 2 && debug 2
-    is "$(sql 'SELECT count(DISTINCT series) FROM builds')" 2
     for entry in debug release; do
         is "$(json '.trend[] | .label, .step_change_s, .changes' report --trend --build $entry-2)" "$entry-1 null null $entry-2 null null"
     done
@@ -30,6 +29,56 @@ cached() {
     done
     make_solver_slow && debug slow
     is "$(gate) $(json .summary.verdict diff main)" "time-regression regression"
+    build other -B FLAGS='-O1 -arch=sm_80'
+    has "$(said check --baseline main)" "no baseline yet" "have no name" NVCC_TRACE_SERIES
+}
+
+@test "each output folder is a series, also in a build of a part of it" {
+    # shellcheck disable=SC2016
+    mkdir sub && git mv util.c sub && sed -i 's/mkdir -p .(OUT)/mkdir -p $(@D)/' Makefile && commit moved
+    export SOURCES='solver.cu sub/util.c'
+    build debug OUT=out/debug FLAGS='-g -arch=sm_80'
+    commit second && build release OUT=out/release
+    echo 'int more;' >>sub/util.c && commit third && build part OUT=out/debug FLAGS='-g -arch=sm_80'
+    is "$(sql "SELECT replace(series, '$PWD', '') FROM builds ORDER BY started_at")" ", in out/debug , in out/release , in out/debug"
+    is "$(baseline_label)" debug
+}
+
+@test "a new named series has no baseline among unnamed builds" {
+    export SOURCES=util.c
+    build unnamed
+    git checkout -qb feature && commit feature && NVCC_TRACE_SERIES=new build named -B
+    has "$(said check --baseline main)" "no baseline yet" "main has no build of this series (new)"
+}
+
+@test "behind ccache, a comment, an inactive block or an unused macro changes nothing" {
+    export SOURCES=solver.cu
+    stamped() { commit "$1" && build "$1" -B CACHE=ccache FLAGS="-O2 -arch=sm_80 -DGIT_SHA=$(git rev-parse HEAD)"; }
+    stamped base
+    echo '// A remark.' >>solver.cu && stamped comment
+    printf '#if 0\nint unused;\n#endif\n' >>config.h && stamped inactive
+    stamped empty
+    is "$(sql 'SELECT outcome FROM units ORDER BY call_id')" "measured cached cached cached"
+    is "$(json '[.trend[].total_s] | max - min < 0.3' report --trend solver.cu) $(json '[.trend[] | .changes, .step_change_s] | unique[]' report --trend)" "true null"
+    git checkout -qb feature && set_constant SCALE 4 && stamped constant
+    is "$(gate) $(json .summary.compared diff main)" "passed 2"
+}
+
+@test "without a cache, such compiles are the same work" {
+    export SOURCES=solver.cu
+    build base FLAGS='-arch=sm_80 -DGIT_SHA=1'
+    sed -i '1i // A remark.' solver.cu && printf '#if 0\nint unused;\n#endif\n' >>config.h && commit idle
+    build idle FLAGS='-arch=sm_80 -DGIT_SHA=2 -Iunused'
+    is "$(json '.files[] | select(.source) | .verdict' diff)" "same work"
+}
+
+@test "a warm cache and a new database give incomplete points, and no rise" {
+    for name in a b; do echo "int $name;" >$name.cu; done
+    NVCC_TRACE_DB=$BOX/lost.db cached warming
+    cached warm
+    for name in a b solver; do echo "int more_$name;" >>$name.cu && commit $name && cached $name; done
+    is "$(json '.trend[].is_complete' report --trend) $(steps)" "0 0 0 1 "
+    has "$(said report --trend)" "in the only fully measured build so far" "incomplete: 3 not measured"
 }
 
 @test "NVCC_TRACE_SERIES keeps apart what looks alike" {

@@ -55,7 +55,7 @@ build() {
     build apart sh -c 'nvcc -O2 -c s?.cu && ar rc x.a s?.o'
     cat s5.cu >t1.cu && cat s2.cu >t2.cu && rm s?.* x.a
     build merged sh -c 'nvcc -O2 -c t?.cu && ar rc x.a t?.o'
-    is "$(json '.summary | .identical_kernels, .changed_kernels, .gone_kernels, .new, .removed' diff apart merged)" "2 0 3 2 5"
+    is "$(json '.summary | .identical_kernels, .changed_kernels, .gone_kernels, .new, .removed' diff apart merged)" "2 0 3 0 3"
 }
 
 @test "a macro that only looks like a secret is still an input" {
@@ -105,7 +105,7 @@ set_times() {
 
 @test "an edited file whose unchanged steps slowed as much met a slow moment of the machine" {
     build before sh -c 'nvcc -O2 -c j.cu && nvcc -O2 -c k.cu'
-    echo '// A remark.' >>k.cu
+    echo 'int more;' >>k.cu
     build after sh -c 'nvcc -O2 -c j.cu && nvcc -O2 -c k.cu'
     edited="call_id = $(sql 'SELECT max(id) FROM calls')"
     set_times "$edited"

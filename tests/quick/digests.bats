@@ -23,7 +23,7 @@ distinct() {
         cmp plain.o f.o
         listed=$($compiler -I'my include' -M f.c | grep -o '/usr/[^ ]*' | xargs realpath -s | sort -u)
         is "$(sqlite3 "$NVCC_TRACE_DB" "SELECT header FROM headers WHERE header LIKE '/usr/%'" | sort)" "$listed"
-        is "$(sql 'SELECT text FROM header JOIN string ON id = path_id WHERE digest NOT NULL ORDER BY n')" "$PWD/my include/config.h"
+        is "$(sql 'SELECT text FROM header JOIN string ON string.id = path_id WHERE digest NOT NULL ORDER BY header.id')" "$PWD/my include/config.h"
     done
 }
 
@@ -80,7 +80,7 @@ distinct() {
     printf '#if __CUDA_ARCH__ == 900\n#include "new.h"\n#elif !defined __CUDA_ARCH__\n#include "host.h"\n#endif\n#line 1 "gone.y"\nint x;\n' >p.cu
     touch new.h host.h
     T -c p.cu -gencode arch=compute_80,code=compute_80 -gencode arch=compute_90,code=compute_90
-    is "$(sql 'SELECT text FROM header JOIN string ON id = path_id WHERE digest NOT NULL ORDER BY n')" "$PWD/new.h $PWD/host.h"
+    is "$(sql 'SELECT text FROM header JOIN string ON string.id = path_id WHERE digest NOT NULL ORDER BY header.id')" "$PWD/new.h $PWD/host.h"
     T -c c.c
     NVCC_APPEND_FLAGS=-O2 T -c c.c
     is "$(distinct)" "3|2|3"

@@ -7,7 +7,7 @@ populate() {
 }
 
 dump() {
-    sqlite3 "$1" .dump | grep -v '^INSERT INTO home' | sort
+    sqlite3 "$1" .dump 'SELECT * FROM headers' | grep -vE '^INSERT INTO (home|header|header_part) ' | sort
 }
 
 @test "a build knows its CI job, and its commit where there is no checkout" {
@@ -168,4 +168,40 @@ steps() {
     is "$(sqlite3 merged.db 'SELECT DISTINCT headers.source FROM headers JOIN calls ON id = call_id')" "$PWD/main.cu"
     is "$(sqlite3 merged.db 'SELECT header FROM headers' | xargs realpath | sort)" "$listed"
     is "$(T export --db merged.db --format jsonl --table headers | jq -r .header | xargs realpath | sort)" "$listed"
+}
+
+@test "unrelated projects without git are apart, and the build system or pip's package names a project" {
+    for name in cuda-sort cuda-fluid; do
+        mkdir $name && cp c.c $name/main.c && env -C $name nvcc-trace run --quiet -- gcc -c main.c
+    done
+    run -2 env -C cuda-fluid nvcc-trace diff
+    has "$output" "no earlier build"
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nadd_library(p main.c)\n' >cuda-sort/CMakeLists.txt
+    cmake -S cuda-sort -B cuda-sort/build >/dev/null && env -C cuda-sort/build nvcc-trace run --quiet -- make -s
+    for copy in pip-req-build-a1 pip-req-build-b2; do
+        mkdir "$TMPDIR/$copy" && cp c.c "$TMPDIR/$copy" && echo 'Name: My_Ext' >"$TMPDIR/$copy/PKG-INFO"
+        T run --quiet -- env -C "$TMPDIR/$copy" gcc -c c.c
+    done
+    is "$(sql "SELECT replace(series, '$PWD/', '') FROM builds ORDER BY started_at")" \
+        "cuda-sort cuda-fluid cuda-sort, in build python:my-ext python:my-ext"
+}
+
+@test "no command that reads writes to the database" {
+    for label in one two; do T run --quiet --label $label -- gcc -c c.c; done
+    before=$(cksum <"$NVCC_TRACE_DB")
+    for command in builds report "report --trend" diff "check --baseline one" "export --format markdown" explain; do
+        # shellcheck disable=SC2086
+        T $command
+    done
+    is "$(cksum <"$NVCC_TRACE_DB")" "$before"
+}
+
+@test "an edit of a common header stores a few rows, and not the lists again" {
+    echo '#define N 1' >n.h
+    for name in a b; do printf '#include "n.h"\n#include <stdio.h>\n#include <stdlib.h>\n' >$name.c; done
+    T gcc -c a.c b.c
+    rows=$(sql 'SELECT count(*) FROM header')
+    is "$(sql "SELECT count(*) > 1.5 * $rows FROM headers")" 1
+    echo '#define M 2' >>n.h && T gcc -c a.c b.c
+    is "$(sql 'SELECT count(*) FROM header')" $((rows + 1))
 }
