@@ -102,6 +102,19 @@ static const char *result_word(bool fails, const struct recorded_build *build)
     return build && build_is_unfinished(build) ? "waived" : "passed";
 }
 
+static struct table *summary_of(const struct reader *reader, const struct recorded_build *build,
+                                const struct doubts *doubts, const char *fail_on, bool fails)
+{
+    return table_of(VALUES(named("result", as_text(result_word(fails, build))),
+                           named("fail_on", as_text(fail_on)),
+                           named("outputs", as_count((int64_t)reader->scope->targets.count)),
+                           named("covers", as_text(reader->scope->description)),
+                           named("outcome", as_text(build_outcome_name(build))),
+                           named("not_judged", as_count((int64_t)doubts->unjudged)),
+                           named("not_measured", as_count((int64_t)doubts->unmeasured)),
+                           named("sentence", as_text(reader->document.items[0].text))));
+}
+
 static int check(const struct arguments *arguments)
 {
     struct reader reader = reader_start(arguments, FINDINGS_FORMATS);
@@ -136,16 +149,8 @@ static int check(const struct arguments *arguments)
     reader.document.items[0].text = text_format(
         "Check %s: %s in %s%s (--fail-on %s)", result_word(fails, build), findings_tally(&findings),
         quantity_of((long long)outputs, "output"), describe_doubts(&doubts, build), fail_on);
-    document_add_object(
-        &reader.document, "summary",
-        table_of(VALUES(named("result", as_text(result_word(fails, build))),
-                        named("fail_on", as_text(fail_on)),
-                        named("outputs", as_count((int64_t)outputs)),
-                        named("covers", as_text(reader.scope->description)),
-                        named("outcome", as_text(build_outcome_name(build))),
-                        named("not_judged", as_count((int64_t)doubts.unjudged)),
-                        named("not_measured", as_count((int64_t)doubts.unmeasured)),
-                        named("sentence", as_text(reader.document.items[0].text)))));
+    document_add_object(&reader.document, "summary",
+                        summary_of(&reader, build, &doubts, fail_on, fails));
     reader.document.main_table = findings_table(&findings);
     document_add_findings(&reader.document, reader.document.main_table);
     reader_finish(&reader);

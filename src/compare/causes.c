@@ -306,7 +306,8 @@ static struct suspects find_suspects(const struct light_and_heavy *sides)
     suspect(&suspects, CAUSE_TOOLKIT, text_transition(a->toolkit_version, b->toolkit_version),
             sizes, ON_ALL);
     suspect_instantiations(&suspects, sides, &grown);
-    suspect_flags(&suspects, pair, sizes, ON_ALL);
+    if (!pair->has_idle_flags)
+        suspect_flags(&suspects, pair, sizes, ON_ALL);
     suspect(&suspects, CAUSE_SOURCE,
             measurement_source_differs(pair->before, pair->after)
                 ? measurement_name(pair_subject(pair))
@@ -314,6 +315,7 @@ static struct suspects find_suspects(const struct light_and_heavy *sides)
             text_format("was edited; %s", sizes), ON_ALL);
     suspect(&suspects, edits.kind, edits.subject,
             edits.subject ? text_format("%s; %s", edits.evidence, sizes) : NULL, ON_ALL);
+    suspect_flags(&suspects, pair, sizes, ON_ALL);
     suspect_growth(&suspects, sides, 0, ON_ALL);
     suspect(&suspects, CAUSE_INPUTS,
             !pair->after->source && pair->before->output_bytes != pair->after->output_bytes

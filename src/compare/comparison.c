@@ -48,6 +48,22 @@ static void add_up(struct comparison *comparison, const struct strings *patterns
     }
 }
 
+static uint64_t flags_change_key(const struct pair *pair)
+{
+    return hash_number(pair->old.latest->flag_set, (int64_t)pair->new.latest->flag_set);
+}
+
+static void find_idle_flags(struct pair_list *pairs)
+{
+    struct hash_map idle = {0};
+    FOR_EACH (pair, pairs)
+        if (pair->is_same_work)
+            hash_map_put(&idle, flags_change_key(pair), pair);
+    FOR_EACH (pair, pairs)
+        pair->has_idle_flags =
+            pair->kind == PAIR_TIMED && hash_map_find(&idle, flags_change_key(pair));
+}
+
 /* Changes that are each too short to count may add up. */
 static void find_what_counts(struct comparison *comparison)
 {
@@ -80,6 +96,7 @@ void comparison_make(struct comparison *comparison, const struct scope *before,
         if (!comparison->spans_commits)
             pair_doubt_baseline(pair, before);
     comparison->margin = noise_judge(&comparison->pairs, before, thresholds);
+    find_idle_flags(&comparison->pairs);
     find_what_counts(comparison);
     add_up(comparison, &(struct strings){0});
 }

@@ -232,7 +232,7 @@ static void describe_sides(struct document *document, const struct verdict *verd
 static void explain_margin(struct document *document, const struct comparison *comparison)
 {
     if (comparison->margin > comparison->thresholds->time_share)
-        document_say(document, "A file's change of under %.0f%% counts as noise%s.",
+        document_say(document, "A change in time alone counts as noise up to %.0f%%%s.",
                      100 * comparison->margin,
                      comparison->margin == NOISE_USUAL_MARGIN
                          ? ", until more builds show how steady this machine is"

@@ -40,8 +40,7 @@ static double ratio_of(struct yardstick yardstick)
                : UNKNOWN;
 }
 
-/* Preprocessing as much text with the same tools is the same work, whatever the text then asks for.
- */
+/* Preprocessing as much text with the same tools is the same work, whatever the text says. */
 static void add_preprocessing(struct yardstick *yardstick, const struct measurement *before,
                               const struct measurement *after)
 {
@@ -61,7 +60,7 @@ static void add_preprocessing(struct yardstick *yardstick, const struct measurem
 
 static bool was_compiled_twice(const struct pair *pair)
 {
-    return pair->kind == PAIR_TIMED && pair->before->call_id != pair->after->call_id;
+    return pair->before && pair->after && pair->before->call_id != pair->after->call_id;
 }
 
 static struct yardsticks *yardsticks_of(struct hash_map *all, const struct recorded_build *before,
@@ -147,6 +146,49 @@ int noise_direction(double before_s, double after_s, double margin,
     return fabs(after_s - before_s) > least_s ? ORDER_OF(after_s, before_s) : 0;
 }
 
+static double code_made_in(const struct measurement *unit, enum phase phase)
+{
+    struct amounts amounts = details_amounts(unit);
+    if (phase_is_in(phase, ON_DEVICE_CODE))
+        return amounts.device_code_bytes;
+    return phase_is_in(phase, ON_HOST_CODE) ? amounts.host_code_bytes : UNKNOWN;
+}
+
+static double new_share(double light, double heavy)
+{
+    return light >= 0 && heavy > light ? 1 - light / heavy : 0;
+}
+
+/* The memory of a step, and the code that it makes, are the same on a slow machine. This is the
+ * time that `heavy` took longer, as far as its phases also grew in one of these. */
+static double growth_with_witness_s(const struct measurement *light, double light_pace,
+                                    const struct measurement *heavy, double heavy_pace)
+{
+    double total_s = 0;
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++) {
+        struct usage a = costs_in_phase(light, phase).usage, b = costs_in_phase(heavy, phase).usage;
+        double share = fmax(new_share((double)a.peak_rss_bytes, (double)b.peak_rss_bytes),
+                            new_share(code_made_in(light, phase), code_made_in(heavy, phase)));
+        double heavy_s = b.cpu_s / heavy_pace;
+        total_s += fmax(0, fmin(heavy_s - a.cpu_s / light_pace, share * heavy_s));
+    }
+    return total_s;
+}
+
+static int direction_of(const struct pair *pair, double margin, const struct thresholds *thresholds)
+{
+    double before_s = measurement_cpu_s(pair->before),
+           after_s = measurement_cpu_s(pair->after) / pair->pace;
+    int direction = noise_direction(before_s, after_s, 0, thresholds);
+    if (!direction || noise_direction(before_s, after_s, margin, thresholds))
+        return direction;
+    double light_s = fmin(before_s, after_s);
+    double witnessed_s = direction > 0
+                             ? growth_with_witness_s(pair->before, 1, pair->after, pair->pace)
+                             : growth_with_witness_s(pair->after, pair->pace, pair->before, 1);
+    return noise_direction(light_s, light_s + witnessed_s, 0, thresholds) ? direction : 0;
+}
+
 double noise_judge(struct pair_list *pairs, const struct scope *before,
                    const struct thresholds *thresholds)
 {
@@ -166,7 +208,7 @@ double noise_judge(struct pair_list *pairs, const struct scope *before,
             noise_direction(before_s, after_s, 0,
                             &(struct thresholds){.time_share = thresholds->time_share}))
             margin = margin_of(before, thresholds);
-        pair->direction = noise_direction(before_s, after_s, margin, thresholds);
+        pair->direction = direction_of(pair, margin, thresholds);
     }
     return margin;
 }

@@ -6,7 +6,7 @@
 #include "config/config.h"
 
 /* The margin of a series that has too little on record to show its own. */
-#define NOISE_USUAL_MARGIN 0.25
+#define NOISE_USUAL_MARGIN 0.5
 
 /* 1 if `after_s`, which is at the earlier pace, is past the thresholds and the margin. -1 if it
  * is as far below, and else 0. */

@@ -6,10 +6,11 @@
 
 #include <math.h>
 
+#define ARCH_FLAGS "-arch=* -code=* -gencode=*"
 /* These only name places or files, or are compared by their effect instead. */
-#define UNCOMPARED_FLAGS                                                                  \
-    "-I* -isystem* -L* -odir=* -MD -MMD -MP -c -x=* -ccbin=* -arch=* -code=* -gencode=* " \
-    "-Wl,-rpath* -Wl,--dependency-file=*"
+#define UNCOMPARED_FLAGS                                                   \
+    "-I* -isystem* -L* -odir=* -MD -MMD -MP -c -x=* -ccbin=* -Wl,-rpath* " \
+    "-Wl,--dependency-file=* " ARCH_FLAGS
 
 /* Fewer headers than this come and go with any edit. */
 static const double least_growth_headers = 10;
@@ -154,10 +155,12 @@ static bool had_new_settings(const struct scope *baseline, const struct pair *pa
         const struct measurement *unit = target->latest;
         if (unit->build != baseline->build || !text_equal(unit->language, pair->before->language))
             continue;
-        bool has_them =
-            text_differs(unit->settings->toolkit_version, old->toolkit_version) ||
-            text_differs(unit->settings->host_compiler, old->host_compiler) ||
-            (pair_arch_changes(pair) && text_differs(unit->settings->archs, old->archs));
+        bool has_them = text_differs(unit->settings->toolkit_version, old->toolkit_version) ||
+                        text_differs(unit->settings->host_compiler, old->host_compiler);
+        /* A call that failed early has its architectures only in its flags. */
+        FOR_EACH (flag, details_flags(unit))
+            has_them |= pair_arch_changes(pair) && text_among(flag->spelling, ARCH_FLAGS) &&
+                        !has_flag(pair->before, flag->spelling, 0);
         FOR_EACH (flag, &pair->flags->added)
             has_them |= details_flag_named(unit, *flag) != NULL;
         FOR_EACH (flag, &pair->flags->removed)

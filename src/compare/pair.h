@@ -53,8 +53,9 @@ struct pair {
     bool is_same_work; /* Then a change in time is the machine's. */
     bool is_stale; /* The baseline's commit changed it, and its build ended before compiling it. */
     const struct flag_changes *flags;
-    double pace;   /* the machine's CPU time for the same work, after over before */
-    int direction; /* 1 if slower past noise and thresholds, -1 if faster, else 0 */
+    bool has_idle_flags; /* The same change of flags left another file's work as it was. */
+    double pace;         /* the machine's CPU time for the same work, after over before */
+    int direction;       /* 1 if slower past noise and thresholds, -1 if faster, else 0 */
     bool counts; /* Its change is the build's own: it has a direction, alone or with the other small
                     ones. */
     bool memory_grew;

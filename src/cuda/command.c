@@ -48,15 +48,15 @@ static const char *const kinds[] = {
 const struct names call_kind_names = NAMES_OF(kinds, KIND_OTHER);
 
 const struct driver_traits drivers[DRIVER_COUNT] = {
-    [DRIVER_HOST] = {"host", PROGRAM_HOST_COMPILER, .parse = command_parse_host},
-    [DRIVER_NVCC] = {"nvcc", PROGRAM_NVCC, command_parse_nvcc, .makes_device_code = true,
+    [DRIVER_HOST] = {"host", command_parse_host, .role = PROGRAM_HOST_COMPILER},
+    [DRIVER_NVCC] = {"nvcc", command_parse_nvcc, .role = PROGRAM_NVCC, .makes_device_code = true,
                      .has_intermediates = true},
-    [DRIVER_CLANG] = {"clang", PROGRAM_HOST_COMPILER, command_parse_host, .makes_device_code = true,
-                      .has_intermediates = true},
-    [DRIVER_PTXAS] = {"ptxas", PROGRAM_PTXAS, command_parse_ptxas, .makes_device_code = true,
-                      .has_nameless_inputs = true},
-    [DRIVER_LINKER] = {"linker", PROGRAM_LINKER, .parse = command_parse_linker},
-    [DRIVER_ARCHIVER] = {"archiver", PROGRAM_ARCHIVER, .parse = command_parse_archiver},
+    [DRIVER_CLANG] = {"clang", command_parse_host, .role = PROGRAM_HOST_COMPILER,
+                      .makes_device_code = true, .has_intermediates = true},
+    [DRIVER_PTXAS] = {"ptxas", command_parse_ptxas, .role = PROGRAM_PTXAS,
+                      .makes_device_code = true, .has_nameless_inputs = true},
+    [DRIVER_LINKER] = {"linker", command_parse_linker, .role = PROGRAM_LINKER},
+    [DRIVER_ARCHIVER] = {"archiver", command_parse_archiver, .role = PROGRAM_ARCHIVER},
 };
 const struct names driver_names = NAMES_OF(drivers, DRIVER_HOST);
 

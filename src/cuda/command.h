@@ -87,8 +87,8 @@ enum driver {
 
 struct driver_traits {
     const char *name;
-    enum program_role role;
     struct command (*parse)(const struct strings *arguments);
+    enum program_role role;
     bool makes_device_code;
     bool has_intermediates;   /* that tell of its headers and kernels */
     bool has_nameless_inputs; /* JIT compilers hand it files with random names. */

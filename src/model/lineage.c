@@ -136,11 +136,14 @@ static const char *ask_for_name(const struct build_list *builds,
                                 const struct recorded_build *build)
 {
     struct strings entries = {0};
-    FOR_EACH (other, builds)
+    const char *commit = "";
+    FOR_EACH (other, builds) {
         strings_add_once(&entries, series_describe_entry(distinctions, *other));
+        commit = (*other)->git_commit;
+    }
     return text_format("the builds at %.7s differ from this one (%s) and have no name (%s); give "
                        "each kind of build a name in NVCC_TRACE_SERIES",
-                       builds->items[0]->git_commit, series_describe_entry(distinctions, build),
+                       commit, series_describe_entry(distinctions, build),
                        strings_join(&entries, "; "));
 }
 
@@ -352,7 +355,7 @@ static struct baseline choose_on_branch(const struct candidates *candidates,
     struct baseline baseline = entry_at(candidates, found, &series, judged);
     if (baseline.build && ancestor)
         baseline.reason = reason_on_branch(baseline.build, judged, branch, start);
-    else if (baseline.build)
+    else if (baseline.build && found)
         baseline.reason =
             text_format("the %s build of %s, since none is on record at an ancestor",
                         is_before(found, judged) ? "newest earlier" : "first", branch);

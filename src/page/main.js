@@ -68,9 +68,10 @@ function showSeries(all, chosen, blank) {
     byId("page").replaceWith(blank.cloneNode(true));
     show(all[chosen], ending.signal);
     const picker = /** @type {HTMLSelectElement} */ (byId("series"));
-    fill(picker, all.map(({overview}, index) => make("option", `${overview.build.series}${index ? "" : " (this build)"}`)));
+    if (all.length < 2) return byId("series-choice").remove();
+    const names = all.map(({overview}, index) => `${overview.build.series}${index ? "" : " (this build)"}`);
+    fill(picker, names.map((name) => make("option", name)));
     picker.selectedIndex = chosen;
-    byId("series-choice").hidden = all.length < 2;
     picker.addEventListener("change", () => {
         ending.abort();
         showSeries(all, picker.selectedIndex, blank);

@@ -282,7 +282,8 @@ static const struct rollup *sum_of_others(const struct largest_rows *rows,
                                           enum size_grouping grouping)
 {
     struct rollup *sum = rollup_new(GROUPED(BY_KIND));
-    for (size_t i = rows->count; grouping == SIZE_BY_ARCH && i < rows->count + rows->others; i++)
+    for (size_t i = rows->count;
+         grouping == SIZE_BY_ARCH && rows->items && i < rows->count + rows->others; i++)
         FOR_EACH (share, rows->items[i])
             rollup_add_row(sum, *share, (struct cost){.labels[BY_KIND] = (*share)->label});
     sum->sums = rows->rest->sums;

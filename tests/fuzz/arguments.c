@@ -15,7 +15,7 @@ static void offer_text(const char *suffix, const char *text)
 
 static void check_command(struct command command)
 {
-    REQUIRE(command_kind_name(command.kind));
+    REQUIRE(names_at(&call_kind_names, (int)command.kind));
     REQUIRE(command_count_sources(&command) <= command.inputs.count);
     FOR_EACH (flag, &command.flags) {
         REQUIRE(flag->spelling[0] == '-' && flag->origin);

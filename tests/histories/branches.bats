@@ -205,3 +205,10 @@ load team
     has "$(said check --baseline "$unborn")" "no build at ${unborn:0:7} or before it"
     run -2 nvcc-trace check --baseline 0123456789
 }
+
+@test "a macro that left the other files' work alone is not the cause in a file that was edited" {
+    echo 'int a;' >a.cu && commit a && build base 'FLAGS=-arch=sm_80 -DGIT_SHA=a1'
+    git checkout -qb feature && sed -i 's/tree<DEPTH/tree<16/' solver.cu && commit deeper
+    build slow -B 'FLAGS=-arch=sm_80 -DGIT_SHA=b2'
+    is "$(json '.summary.verdict, (.causes[0] | .kind, .subject)' diff main)" "regression source solver.cu"
+}

@@ -174,3 +174,13 @@ def check_large(browser: Browser, kernels: str) -> None:
     browser.find("#search").send_keys("nosuchkernel")
     has(browser.text("#matches"), "0 of")
     equal("kernels of quicker files are not on this page" in browser.text("#matches"), kernels == "cut")
+
+
+def check_series(browser: Browser) -> None:
+    check_shows(browser, "#identity=night", "#headline=Built in", "#trend=No earlier build")
+    equal(browser.texts(".ranked .base"), ["other.c"])
+    browser.find_all("#series option")[1].click()
+    check_shows(browser, "#identity=broken", "#headline=Failed after", "#findings=c.c", ".legend=Incomplete")
+    equal((len(browser.find_all("#trend svg .failed")), len(browser.find_all("#trend .dot.incomplete"))), (1, 2))
+    browser.find_all("#series option")[0].click()
+    check_shows(browser, "#identity=night", "#headline=Built in")

@@ -5,9 +5,9 @@ load ../helper
 setup_file() {
     enter "$BATS_FILE_TMPDIR"
     cp "$ROOT/tests/page/project.mk" Makefile
-    T run --quiet --label before -- make -s -j2
-    GITHUB_SERVER_URL=https://example.invalid GITHUB_REPOSITORY=a/b GITHUB_RUN_ID=7 \
-        T run --quiet --label after -- make -s -j2 -B FLAGS=-DAPI_TOKEN=hunter2hunter2 FLAGS_hungry=-maxrregcount=32 \
+    local job=(env GITHUB_SERVER_URL=https://example.invalid GITHUB_REPOSITORY=a/b)
+    "${job[@]}" GITHUB_RUN_ID=6 nvcc-trace run --quiet --label before -- make -s -j2
+    "${job[@]}" GITHUB_RUN_ID=7 nvcc-trace run --quiet --label after -- make -s -j2 -B FLAGS=-DAPI_TOKEN=hunter2hunter2 FLAGS_hungry=-maxrregcount=32 \
         FLAGS_varied='--threads 2 -gencode arch=compute_90,code=sm_90'
     T export --format html --baseline before --output page.html
 }
@@ -205,4 +205,20 @@ browse() {
     T export --format html --output page.html
     is "$(find page.html -size -5000000c)" page.html
     browse large page.html cut
+}
+
+@test "the choice of a series changes every figure, and failed and incomplete builds are drawn so" {
+    export CCACHE_DIR=$BOX/ccache
+    echo 'int other;' >other.c
+    both='ccache gcc -c c.c && ccache gcc -c other.c'
+    sh -c "$both"
+    T run --quiet -- sh -c "$both"
+    for file in c.c other.c; do
+        echo 'int more;' >>$file && T run --quiet -- sh -c "$both"
+    done
+    echo 'int broken(' >>c.c
+    run ! nvcc-trace run --quiet --label broken -- sh -c "$both"
+    NVCC_TRACE_SERIES=nightly T run --quiet --label night -- gcc -g -c other.c -o night.o
+    T export --format html --build last --output page.html
+    browse series
 }

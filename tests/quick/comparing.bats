@@ -97,20 +97,24 @@ build() {
     run -0 nvcc-trace check --baseline quiet
 }
 
-# Usage: set_times CONDITION. Every step takes 1 s, but 1.5 s where the condition holds.
+# Usage: set_times CONDITION. Every step takes 1 s, but 2 s where the condition holds.
 set_times() {
-    sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET cpu_s = iif($1, 1.5, 1), wall_s = iif($1, 1.5, 1);
+    sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET cpu_s = iif($1, 2, 1), wall_s = iif($1, 2, 1);
         UPDATE unit SET (cpu_s, wall_s) = (SELECT sum(cpu_s), sum(wall_s) FROM step WHERE call_id = unit.call_id)"
 }
 
-@test "an edited file whose unchanged steps slowed as much met a slow moment of the machine" {
+@test "an edited file is judged at the pace of the same work, and by its time alone only past the margin" {
     build before sh -c 'nvcc -O2 -c j.cu && nvcc -O2 -c k.cu'
     echo 'int more;' >>k.cu
     build after sh -c 'nvcc -O2 -c j.cu && nvcc -O2 -c k.cu'
     edited="call_id = $(sql 'SELECT max(id) FROM calls')"
-    set_times "$edited"
+    set_times "call_id IN (SELECT id FROM calls WHERE build_id = (SELECT id FROM builds WHERE label = 'after'))"
     is "$(json .summary.verdict diff)" busy-machine
-    set_times "$edited AND phase NOT IN ('preprocess', 'ptxas')"
+    set_times "$edited"
+    is "$(json .summary.verdict diff)" regression
+    set_times "$edited AND phase IN ('cicc', 'ptxas')"
+    is "$(json .summary.verdict diff)" busy-machine
+    sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET peak_rss_bytes = 2 * peak_rss_bytes WHERE $edited AND phase IN ('cicc', 'ptxas')"
     is "$(json .summary.verdict diff)" regression
 }
 

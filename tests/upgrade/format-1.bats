@@ -114,7 +114,7 @@ schema() {
     T builds --db whole.db
     size=$(($(stat -c %s whole.db) / 1024))
     formats=()
-    for moment in 1% 10% 25% 40% 55% 70% 80% 90% 99% 0.02 0.05 0.1 0.15 0.2 0.3 0.5; do
+    for moment in 1% 10% 25% 40% 55% 70% 80% 90% 99% 0.02 0.05 0.1 0.15 0.2 0.3 0.5 60; do
         rm -f trace.db*
         cp "$LARGE" trace.db
         if [[ $moment == *% ]]; then
