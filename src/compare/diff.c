@@ -59,8 +59,8 @@ static void add_tools(struct table *table, const struct comparison *comparison)
     struct tools before = {0}, after = {0};
     FOR_EACH (pair, &comparison->pairs)
         if (pair->old.made && pair->new.made) {
-            note_tools(&before, target_product(&pair->old)->settings, &pair->flags->removed);
-            note_tools(&after, target_product(&pair->new)->settings, &pair->flags->added);
+            note_tools(&before, target_product(&pair->old)->settings, &pair->all_flags->removed);
+            note_tools(&after, target_product(&pair->new)->settings, &pair->all_flags->added);
         }
     add(table, "toolkit", joined(&before.toolkits), joined(&after.toolkits));
     add(table, "host compiler", joined(&before.host_compilers), joined(&after.host_compilers));

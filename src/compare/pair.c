@@ -59,14 +59,14 @@ static struct strings flags_only_in(const struct measurement *unit, const char *
     return only;
 }
 
+static const struct flag_changes no_changes;
+
 static const struct flag_changes *flag_changes_of(const struct measurement *before,
                                                   const struct measurement *after,
                                                   const struct match_list *all)
 {
-    static const struct flag_changes none;
-    if (!before || !after || before->flag_set == after->flag_set ||
-        measurement_same_result(before, after))
-        return &none;
+    if (!before || !after || before->flag_set == after->flag_set)
+        return &no_changes;
     struct flag_changes *changes = ARENA_NEW(struct flag_changes);
     const char *from = all->moved_from ? all->moved_from : before->build->root,
                *to = all->moved_to ? all->moved_to : after->build->root;
@@ -97,7 +97,9 @@ struct pair pair_of(const struct match *match, const struct match_list *all)
         .old = match->before, .new = match->after, .kind = kind_of(match), .pace = 1};
     pair.before = pair.kind == PAIR_TIMED || pair.kind == PAIR_REMOVED ? pair.old.measured : NULL;
     pair.after = pair.kind == PAIR_TIMED || pair.kind == PAIR_NEW ? pair.new.measured : NULL;
-    pair.flags = flag_changes_of(pair.old.made, pair.new.made, all);
+    pair.flags = pair.all_flags = flag_changes_of(pair.old.made, pair.new.made, all);
+    if (pair.flags != &no_changes && measurement_same_result(pair.old.made, pair.new.made))
+        pair.flags = &no_changes;
     pair.is_same_work = pair.kind == PAIR_TIMED && (pair.before->call_id == pair.after->call_id ||
                                                     measurement_same_work(pair.before, pair.after));
     return pair;

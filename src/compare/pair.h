@@ -41,7 +41,7 @@ struct cause_list {
     LIST_OF(struct cause);
 };
 
-/* Less those that name places or architectures. There are none where they had no effect. */
+/* Less those that name places or architectures. */
 struct flag_changes {
     struct strings added, removed;
 };
@@ -52,7 +52,7 @@ struct pair {
     enum pair_kind kind;
     bool is_same_work; /* Then a change in time is the machine's. */
     bool is_stale; /* The baseline's commit changed it, and its build ended before compiling it. */
-    const struct flag_changes *flags;
+    const struct flag_changes *all_flags, *flags; /* `flags` is empty if they had no effect. */
     bool has_idle_flags; /* The same change of flags left another file's work as it was. */
     double pace;         /* the machine's CPU time for the same work, after over before */
     int direction;       /* 1 if slower past noise and thresholds, -1 if faster, else 0 */

@@ -118,7 +118,6 @@ setup() {
 @test "secrets are masked in every format of every command that can reach a log, until --no-mask" {
     echo 'flags: {forbidden: ["-DGET_TOKEN*", -DMAX_FILES]}' >.nvcc-trace.yaml
     T run --quiet -- nvcc -c c.c
-    echo 'int edited;' >>c.c
     NVCC_APPEND_FLAGS=-DAPI_TOKEN=hunter2 T run --quiet -- sh -c 'nvcc -c c.c "-DGET_TOKEN()=\"hunter2\"" -DMAX_FILES # curl -u me:hunter2'
     for command in check report doctor builds diff; do
         for format in text json csv markdown $([[ $command == @(check|doctor) ]] && echo github sarif); do
