@@ -157,6 +157,7 @@ CREATE TABLE unit (
     size_set INTEGER,
     function_set INTEGER,
     work_digest INTEGER,   -- of the preprocessed text, the flags that act after it, and the tools
+    launch_code_bytes INTEGER, -- of the host code: kernels' stubs, and Thrust's and CUB's functions
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 -- Call ids grow with time, so this leads straight to a target's newest record.
@@ -176,6 +177,7 @@ CREATE TABLE step (
     peak_rss_bytes INTEGER,
     exit_status INTEGER,
     output_bytes INTEGER,
+    front_end_s REAL, -- of cicc, until its C++ front end was done
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 
@@ -404,7 +406,7 @@ WHERE source IS NOT NULL AND outcome != 'unranked';
 
 CREATE VIEW phases AS
 SELECT step.call_id, phase, arch, source, call.started_at + offset_s AS started_at, step.wall_s,
-       step.cpu_s, step.peak_rss_bytes, step.exit_status, program, step.output_bytes
+       step.cpu_s, step.peak_rss_bytes, step.exit_status, program, step.output_bytes, front_end_s
 FROM step JOIN call ON call.id = step.call_id
 LEFT JOIN unit ON unit.call_id = step.call_id AND unit.n = step.unit
 LEFT JOIN target ON target.id = target_id;

@@ -50,12 +50,20 @@ static void compress_quickly(struct advisor *advisor)
     advice_add(advisor, advice, &after);
 }
 
+/* The stub and the launch code of a kernel take no longer than this. */
+static const double longest_stub_s = 0.25;
+
 /* The share of the host compile that is launch code, or 0 if there is much other host code. */
 static double launch_share(const struct measurement *unit)
 {
     const struct rollup *works = costs_of(unit, GROUPED(BY_KIND));
     double launch_s = costs_of_work(works, WORK_LAUNCH_CODE, PHASE_CC1PLUS),
            other_s = costs_of_work(works, WORK_HOST_CODE, PHASE_CC1PLUS);
+    /* An older record does not say how much of its host code launches kernels. */
+    if (unit->launch_code_bytes < 0) {
+        launch_s = fmin(other_s, longest_stub_s * (double)details_kernel_count(unit));
+        other_s -= launch_s;
+    }
     if (launch_s < fmax(least_launch_s, mostly_launch_code * (launch_s + other_s)))
         return 0;
     return launch_s / works->phases->of[PHASE_CC1PLUS].usage.wall_s;

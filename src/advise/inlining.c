@@ -115,7 +115,7 @@ void advise_on_inlining(struct advisor *advisor, double budget_s, progress_funct
         replay_prepare(&replay, compile, &advisor->consent))
         return;
     progress("Compiling %s with line information", measurement_name(compile));
-    struct blame blame = profile_take(&replay).blame;
+    struct blame blame = profile_take(&replay, false, NULL).blame;
     if (blame.functions.count && !blame.functions.items->is_tiny)
         advise_on_function(advisor, unit, &blame);
     if (blame.loops.count)

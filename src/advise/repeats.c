@@ -2,6 +2,7 @@
 #include "advise/recipes.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "model/kernels.h"
 
 enum { NAMED_KERNELS = 3 };
@@ -116,8 +117,8 @@ static void instantiate_once(struct advisor *advisor)
     LIST_SORT(&instances, most_code_first);
     FOR_EACH (instance, &instances)
         if (instance->files > 1)
-            strings_add(&names, text_format("%s (%zu files)", demangle_brief(instance->name),
-                                            instance->files));
+            strings_add(&names,
+                        text_format("%s (%zu files)", short_name(instance->name), instance->files));
     advice_add(
         advisor,
         (struct advice){

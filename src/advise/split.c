@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "model/costs.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ static void deal(const struct largest_rows *kernels, struct file_part *parts, si
         for (size_t i = 1; i < count; i++)
             lightest = parts[i].share < lightest->share ? &parts[i] : lightest;
         lightest->share += (*kernel)->sums.seconds / all;
-        strings_add(&lightest->kernels, demangle_brief((*kernel)->label.name));
+        strings_add(&lightest->kernels, short_name((*kernel)->label.name));
     }
 }
 

@@ -2,7 +2,9 @@
 #include "advise/advice.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "cuda/source.h"
+#include "report/parameters.h"
 #include "report/templates.h"
 
 #include <math.h>
@@ -42,6 +44,8 @@ void advise_on_template_values(struct advisor *advisor)
     const struct rollup *family = NULL;
     struct template_parameter best = {0};
     FOR_EACH (each, &families) {
+        if (origin_is_library((*each)->label.name))
+            continue;
         struct template_parameters parameters = template_parameters(*each);
         FOR_EACH (parameter, &parameters)
             if (parameter->values->count >= LEAST_VALUES &&
@@ -54,7 +58,7 @@ void advise_on_template_values(struct advisor *advisor)
     if (!family)
         return;
     const char *name = text_replace(demangle_brief(family->label.name), "<...>", ""),
-               *value = best.values->items[0]->label.name;
+               *value = short_name(best.values->items[0]->label.name);
     struct schedule after = schedule_copy(advisor->schedule);
     struct advice advice = {
         .id = "template-values",

@@ -99,6 +99,7 @@ const struct cli_command command_diff = {
             {"--limit", "N", "show N files, kernels or instructions; by default 10"},
             OPTION_TRUST,
             OPTION_NVCC,
+            OPTION_FULL_NAMES,
             OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,

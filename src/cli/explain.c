@@ -56,19 +56,19 @@ static void answer_for_compile(struct reader *reader, const struct measurement *
     explain_lead(&reader->document, unit);
     say_why_it_failed(reader, unit);
     name_other_sources(reader, unit);
-    explain_compile(&reader->document, unit, limit);
     if (recompiles) {
         struct replay replay = one_file_replay(unit, recompiles);
         cli_progress("Compiling %s again, with the compiler's own timers", measurement_name(unit));
-        const char *error = profile_report(&reader->document, &replay, limit);
+        const char *error = profile_report(&reader->document, &replay, limit, cli_progress);
         if (error)
             cli_fail("%s", error);
     } else if (measurement_is_cuda(unit) && unit->outcome != UNIT_FAILED) {
         document_next(
             &reader->document,
             text_format("explain --recompile %s", text_shell_word(path_shown(unit->source))),
-            "the functions, loops and lines behind this");
+            "the calls, functions and loops behind this");
     }
+    explain_compile(&reader->document, unit, limit, recompiles);
 }
 
 static void answer_for_build(struct reader *reader, const struct arguments *arguments)
@@ -132,7 +132,7 @@ static int explain(const struct arguments *arguments)
 
 const struct cli_command command_explain = {
     .name = "explain",
-    .operands = "[FILE|HEADER|TEMPLATE]",
+    .operands = "[FILE|HEADER|TEMPLATE|ORIGIN]",
     .summary =
         "Tell why the build, a file, a link, a header or a template is slow, or why it failed",
     .example = "nvcc-trace explain --recompile src/solver.cu",
@@ -143,6 +143,7 @@ const struct cli_command command_explain = {
             {"--limit", "N", "show N rows of each list; by default 8"},
             OPTION_TRUST,
             OPTION_NVCC,
+            OPTION_FULL_NAMES,
             OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,

@@ -4,12 +4,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cuda/find_nvcc.h"
+#include "cuda/short_names.h"
 #include "findings/failure.h"
 #include "findings/survey.h"
 #include "record/machine.h"
 #include "record/project.h"
 #include "render/render.h"
 #include "report/gaps.h"
+#include "report/origins.h"
 #include "report/outcome.h"
 #include "report/templates.h"
 #include "store/places.h"
@@ -44,6 +46,8 @@ struct reader reader_start(const struct arguments *arguments, enum reader_format
     for (size_t i = 0; i < COUNT_OF(renderers); i++)
         if (renderers[i].among <= formats)
             strings_add(&names, renderers[i].name);
+    if (arguments_value(arguments, "--full-names", NULL))
+        short_names_turn_off();
     return (struct reader){
         .path = reader_path(arguments),
         .same_records =
@@ -148,6 +152,8 @@ const struct rollup *reader_find_template(const struct scope *scope, const char 
 {
     enum { NAMED_CANDIDATES = 5 };
     struct largest_rows found = templates_find(costs_of_scope(scope, TEMPLATES_IN_FULL), name);
+    if (!found.count)
+        found = templates_find(costs_of_scope(scope, ORIGINS_IN_FULL), name);
     struct strings names = {0};
     FOR_EACH (template, &found)
         strings_add(&names, (*template)->label.name);

@@ -16,6 +16,10 @@
     {                                                                                       \
         "--build", "BUILD", "one build: an id, a label, a branch, a commit, last or last~N" \
     }
+#define OPTION_FULL_NAMES                                                     \
+    {                                                                         \
+        "--full-names", NULL, "show the whole names of kernels, however long" \
+    }
 #define OPTION_NO_MASK                                                      \
     {                                                                       \
         "--no-mask", NULL, "show every value in command lines, secrets too" \

@@ -231,7 +231,7 @@ const struct cli_command command_report = {
         (const struct cli_option[]){
             {"--slowest", "N", "show N rows; by default 20, or all in JSON and CSV"},
             {"--limit", "N", "the same"},
-            {"--by", "file|dir|arch|phase|template|kernel|header",
+            {"--by", "file|dir|arch|phase|template|kernel|header|origin",
              "what a row is; by default a file. Several, with commas, nest"},
             {"--sort", "KEY",
              "total, cpu, memory, size, or a phase such as cicc, ptxas or cc1plus"},
@@ -244,6 +244,7 @@ const struct cli_command command_report = {
             {"--trend", NULL,
              "show the history of the project, or of each PATH, and where it stepped up"},
             {"--each", NULL, "with --kernels, give each instantiation of a template its own row"},
+            OPTION_FULL_NAMES,
             OPTION_NO_MASK,
             OPTION_BUILD,
             OPTION_DB,

@@ -58,7 +58,7 @@ static struct size_request request_of(const struct reader *reader,
     FOR_EACH (name, &names)
         if (text_equal(*name, by))
             request.grouping = (enum size_grouping)(name - names.items);
-    if (each && (request.grouping == SIZE_BY_TEMPLATE || request.grouping == SIZE_BY_FILE))
+    if (each && text_among(by, "template file origin"))
         cli_fail("--each goes with --by arch, kind or kernel");
     if (each && compares && request.grouping == SIZE_BY_KERNEL)
         cli_fail("--by kernel --each does not go with --baseline");
@@ -163,6 +163,7 @@ const struct cli_command command_size = {
     .options =
         (const struct cli_option[]){
             {"--by", SIZE_GROUPINGS, "what a row is; by default an architecture, with an overview"},
+            OPTION_FULL_NAMES,
             {"--each", NULL, "give each kind or kernel a row for each architecture"},
             {"--baseline", "FILE", "explain the change from this file or folder"},
             {"--exact", NULL, "measure compression on every entry, in place of a sample"},

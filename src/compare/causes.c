@@ -7,6 +7,7 @@
 #include "cuda/demangle.h"
 #include "cuda/options.h"
 #include "model/details.h"
+#include "model/rollup.h"
 
 #include <math.h>
 
@@ -245,7 +246,7 @@ static void suspect_growth(struct suspects *suspects, const struct light_and_hea
 static struct family_change most_grown(const struct light_and_heavy *sides)
 {
     struct family_changes changes =
-        growth_of_families(&(struct pair_list){(struct pair *)sides->pair, 1, 0});
+        growth_of_families(&(struct pair_list){(struct pair *)sides->pair, 1, 0}, BY_ORIGIN);
     struct family_change change = changes.count
                                       ? changes.items[sides->is_slower ? 0 : changes.count - 1]
                                       : (struct family_change){0};
@@ -258,9 +259,10 @@ static void suspect_instantiations(struct suspects *suspects, const struct light
                                    const struct family_change *grown)
 {
     int64_t more = grown->after_instances - grown->before_instances;
-    if (text_ends(grown->name, "<...>") && !text_contains(grown->name, "EmptyKernel") &&
-        (sides->is_slower ? more > 0 : more < 0))
-        suspect(suspects, CAUSE_INSTANTIATIONS, demangle_brief(grown->name),
+    if ((text_ends(grown->name, "<...>") || grown->after_instances > 1 ||
+         grown->before_instances > 1) &&
+        !text_contains(grown->name, "EmptyKernel") && (sides->is_slower ? more > 0 : more < 0))
+        suspect(suspects, CAUSE_INSTANTIATIONS, grown->shown,
                 text_format("%lld instantiations, from %lld; %s of machine code, from %s",
                             (long long)grown->after_instances, (long long)grown->before_instances,
                             quantity_bytes((double)grown->after_bytes),

@@ -6,6 +6,7 @@
 #include "compare/noise.h"
 #include "compare/run_times.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "findings/failure.h"
 #include "model/costs.h"
 #include "model/details.h"
@@ -419,19 +420,21 @@ static void add_kernels(struct document *document, const struct kernel_changes *
                                     transition(a->spill_store_bytes, b->spill_store_bytes),
                                     transition(a->stack_bytes, b->stack_bytes),
                                     transition(a->code_bytes, b->code_bytes), as_text(b->arch),
-                                    as_text(demangle_brief(built->name))));
+                                    as_text(built->name)));
         else if (!for_programs)
             break;
-        table_add(
-            all,
-            VALUES(as_text(demangle_brief(built->name)), as_text(built->name), as_text(b->arch),
-                   as_text(path_shown(built->source ? built->source : built->output)),
-                   as_text(built->source), as_count(change->new_spill_bytes),
-                   as_text(change->cause), as_change((double)(b->registers - a->registers)),
-                   as_count(a->registers), as_count(b->registers), as_count(a->spill_store_bytes),
-                   as_count(b->spill_store_bytes), as_count(a->stack_bytes),
-                   as_count(b->stack_bytes), as_count(a->code_bytes), as_count(b->code_bytes)));
+        table_add(all,
+                  VALUES(as_text(built->name), as_text(built->name), as_text(b->arch),
+                         as_text(path_shown(built->source ? built->source : built->output)),
+                         as_text(built->source), as_count(change->new_spill_bytes),
+                         as_text(change->cause), as_change((double)(b->registers - a->registers)),
+                         as_count(a->registers), as_count(b->registers),
+                         as_count(a->spill_store_bytes), as_count(b->spill_store_bytes),
+                         as_count(a->stack_bytes), as_count(b->stack_bytes),
+                         as_count(a->code_bytes), as_count(b->code_bytes)));
     }
+    short_names_in(shown, "kernel");
+    short_names_in(all, all->keys.items[0]);
     const char *sentence = kernel_changes_describe(changes);
     if (sentence)
         document_say(document, "%s", sentence);
@@ -441,33 +444,38 @@ static void add_kernels(struct document *document, const struct kernel_changes *
         "registers,spills=spill bytes,stack=stack bytes,code=code bytes,arch,kernel");
 }
 
-static void add_sizes(struct document *document, const struct comparison *comparison, int64_t limit)
+static struct table *code_changes(const struct comparison *comparison, enum dimension dimension)
 {
-    struct measurement_list before = shipped_outputs(comparison->before),
-                            after = shipped_outputs(comparison->after);
-    struct family_changes changes = growth_of_families(&comparison->pairs);
+    struct family_changes changes = growth_of_families(&comparison->pairs, dimension);
     struct table *table = table_new("_template name before_bytes after_bytes change_bytes "
                                     "before_instances after_instances _instances");
     FOR_EACH (change, &changes)
         table_add(table,
-                  VALUES(as_text(demangle_brief(change->name)), as_text(change->name),
+                  VALUES(as_text(change->shown), as_text(change->name),
                          as_count(change->before_bytes), as_count(change->after_bytes),
                          as_signed(change->after_bytes - change->before_bytes),
                          as_count(change->before_instances), as_count(change->after_instances),
                          transition(change->before_instances, change->after_instances)));
     table_sort(table, "change_bytes");
+    return table;
+}
+
+static void add_sizes(struct document *document, const struct comparison *comparison, int64_t limit)
+{
+    struct measurement_list before = shipped_outputs(comparison->before),
+                            after = shipped_outputs(comparison->after);
+    struct table *table = code_changes(comparison, BY_ORIGIN);
     document_add_object(document, "size",
                         table_of(VALUES(named("before_bytes", as_count(shipped_bytes(&before))),
                                         named("after_bytes", as_count(shipped_bytes(&after))))));
     if (table->rows.count)
         document_say(document, "The code that changed in size, in the files that changed:");
-    document_add_table(document, "templates", table, NULL);
+    document_add_table(document, "origins", table, NULL);
+    document_add_table(document, "templates", code_changes(comparison, BY_TEMPLATE), NULL);
     document_add_table(
         document, NULL,
         table_head(table, (size_t)MIN(limit < 0 ? SHOWN_CAUSES : limit, SHOWN_CAUSES)),
-        "before_bytes=before,after_bytes=after,change_bytes=change,_instances,_template=template "
-        "or "
-        "function");
+        "before_bytes=before,after_bytes=after,change_bytes=change,_instances,_template=origin");
 }
 
 void diff_report(struct document *document, const struct verdict *verdict, int64_t limit,

@@ -6,6 +6,8 @@
 #include "model/details.h"
 #include "model/members.h"
 
+#include <sys/param.h>
+
 /* A part is named only if it makes this share of the growth. */
 static const double telling_share = 0.25, telling_code_share = 0.1;
 
@@ -33,10 +35,9 @@ static bool can_differ(const struct measurement *a, const struct measurement *b)
             a->settings->effective.archs.count == b->settings->effective.archs.count);
 }
 
-struct family_changes growth_of_families(const struct pair_list *pairs)
+struct family_changes growth_of_families(const struct pair_list *pairs, enum dimension dimension)
 {
-    struct rollup *before = rollup_new(GROUPED(BY_TEMPLATE)),
-                  *after = rollup_new(GROUPED(BY_TEMPLATE));
+    struct rollup *before = rollup_new(GROUPED(dimension)), *after = rollup_new(GROUPED(dimension));
     FOR_EACH (pair, pairs) {
         const struct measurement *a = target_product(&pair->old), *b = target_product(&pair->new);
         if (((!a || !b) && pair->kind != PAIR_NEW && pair->kind != PAIR_REMOVED) ||
@@ -50,15 +51,20 @@ struct family_changes growth_of_families(const struct pair_list *pairs)
     FOR_EACH (row, &all)
         if (bytes_of(row->before) != bytes_of(row->after))
             *LIST_ADD(&changed) = (struct family_change){
-                row->label.name, row->before->instances, row->after->instances,
-                bytes_of(row->before), bytes_of(row->after)};
+                row->label.name,
+                origin_shown((struct origin){
+                    row->label.name, MAX(row->before->first.origin, row->after->first.origin)}),
+                row->before->instances,
+                row->after->instances,
+                bytes_of(row->before),
+                bytes_of(row->after)};
     LIST_SORT(&changed, most_grown_first);
     return changed;
 }
 
 const char *growth_describe(const struct family_change *change)
 {
-    const char *name = demangle_brief(change->name),
+    const char *name = change->shown,
                *amount = quantity_bytes((double)(change->after_bytes - change->before_bytes));
     if (!change->before_instances)
         return text_format("%s is new, with %s of code", name, amount);
@@ -125,7 +131,7 @@ static const char *grown_family(const struct pair *pair, const struct pair_list 
     const struct measurement *a = pair->old.made, *b = pair->new.made;
     struct pair_list members =
         b->source ? (struct pair_list){(struct pair *)pair, 1, 0} : members_of(pair, all, after);
-    struct family_changes changes = growth_of_families(&members);
+    struct family_changes changes = growth_of_families(&members, BY_ORIGIN);
     return changes.count &&
                    (double)(changes.items[0].after_bytes - changes.items[0].before_bytes) >=
                        telling_code_share * (double)(b->output_bytes - a->output_bytes)

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "compare/pair.h"
+#include "model/rollup.h"
 
 struct family_change {
-    const char *name;
+    const char *name, *shown;
     int64_t before_instances, after_instances;
     int64_t before_bytes, after_bytes; /* of machine code, or of PTX where there is none */
 };
@@ -13,8 +14,8 @@ struct family_changes {
     LIST_OF(struct family_change); /* the largest growth first */
 };
 
-/* Over the pairs that have the same architectures on both sides. */
-struct family_changes growth_of_families(const struct pair_list *pairs);
+/* Over the pairs that have the same architectures on both sides, by template or by origin. */
+struct family_changes growth_of_families(const struct pair_list *pairs, enum dimension dimension);
 /* "sgemm<...> grew by 2 MiB of code and 4 instantiations" */
 const char *growth_describe(const struct family_change *change);
 /* Why the output of `pair` is larger: "sm_90 is new, with 2 MiB". May be NULL. */

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "compare/growth.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 
 #include <math.h>
 
@@ -118,7 +119,7 @@ static void add_for_kernel(struct inquiry *inquiry, const struct verdict *verdic
     const struct kernel *a = change->before.kernel, *b = change->after.kernel;
     if (!verdict_spills_more(verdict, change) && !verdict_has_more_registers(verdict, change))
         return;
-    const char *name = demangle_brief(change->after.name),
+    const char *name = short_name(change->after.name),
                *cause = change->cause ? text_format("; %s", change->cause) : "";
     if (verdict_spills_more(verdict, change))
         finding_add(inquiry,

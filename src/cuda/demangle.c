@@ -1,7 +1,8 @@
 #include "cuda/demangle.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,21 +54,65 @@ static const char *without_namespace(const char *name, const char *start)
     return end ? text_replace(name, text_copy_n(found, (size_t)(end - found)), "") : name;
 }
 
+/* Reads one like "5sgemm", and moves past it; NULL if there is none. */
+static const char *next_identifier(const char **at)
+{
+    char *word = NULL;
+    size_t length = isdigit((unsigned char)**at) ? strtoul(*at, &word, 10) : 0;
+    if (!length || strnlen(word, length) < length || !demangle_starts_name(word))
+        return NULL;
+    *at = word + length;
+    return text_copy_n(word, length);
+}
+
+static const char *next_qualified(const char **at)
+{
+    struct strings words = {0};
+    for (const char *word; (word = next_identifier(at));)
+        if (!text_starts(word, "_GLOBAL__N"))
+            strings_add(&words, word);
+    return strings_join(&words, "::");
+}
+
+/* libstdc++ refuses names of over a thousand characters or so, which Thrust's often are. This keeps
+ * the template's name, each name in its arguments that is spelled in full, and a hash of the rest.
+ */
+static const char *outline_of(const char *mangled)
+{
+    const char *at = mangled + strspn(mangled, "_ZNKL"), *name = next_qualified(&at);
+    if (!*name || *at != 'I')
+        return *name ? name : mangled;
+    struct strings arguments = {0};
+    while (*at) {
+        bool is_local = text_starts(at, "ZN"), is_named = *at++ == 'N' || is_local;
+        at += is_named ? strspn(at, "NK") : 0;
+        const char *argument = next_qualified(&at);
+        if (is_named && *argument)
+            strings_add_once(&arguments,
+                             text_format("%s%s", argument, is_local ? "()::{lambda}" : ""));
+    }
+    strings_add(&arguments, text_format("0x%08x", (unsigned)hash_text(0, mangled)));
+    return text_format("%s<%s>", name, strings_join(&arguments, ", "));
+}
+
 const char *demangle_short(const char *symbol)
 {
     /* Under -rdc, nvcc puts a prefix before the name of a static kernel. */
     const char *mangled = text_starts(symbol, "__nv_static_") ? strstr(symbol, "__Z") : NULL;
     mangled = mangled ? mangled + 1 : symbol;
-    int status;
-    char *full = text_starts(mangled, "_Z") && find_demangler()
-                     ? find_demangler()(mangled, NULL, NULL, &status)
-                     : NULL;
-    if (!full)
+    if (!text_starts(mangled, "_Z"))
         return symbol;
-    const char *name = text_starts(full, "void ") ? text_after(full, "void ") : full;
+    int status;
+    char *full = find_demangler() ? find_demangler()(mangled, NULL, NULL, &status) : NULL;
+    const char *name = full ? text_or(text_after(full, "void "), full) : outline_of(mangled);
     name = without_return_type(text_copy_n(name, length_without_parameters(name)));
     free(full);
     name = text_replace(name, "(anonymous namespace)::", "");
+    return demangle_without_versions(name);
+}
+
+const char *demangle_without_versions(const char *name)
+{
     return without_namespace(without_namespace(name, "::CUB_"), "::THRUST_");
 }
 
@@ -116,4 +161,50 @@ const char *demangle_last_name(const char *function)
 {
     const char *colon = strrchr(function, ':'), *name = colon ? colon + 1 : function;
     return text_starts(name, "operator") ? name : text_copy_n(name, strcspn(name, "<"));
+}
+
+const char *demangle_identifier(const char *symbol)
+{
+    const char *at = text_or(strstr(symbol, "_Z"), ""), *last = symbol;
+    at += strspn(at, "_ZNKL");
+    for (const char *word; (word = next_identifier(&at)); at += *at == 'L')
+        last = text_format("%zu%s", strlen(word), word);
+    return last;
+}
+
+bool demangle_starts_name(const char *at)
+{
+    return isalpha((unsigned char)*at) || *at == '_';
+}
+
+/* Past the bracket that closes the one at `at`, or at the end of the text. */
+static const char *past_brackets(const char *at)
+{
+    int depth = 0;
+    do
+        depth +=
+            (*at == '<' || *at == '(' || *at == '{') - (*at == '>' || *at == ')' || *at == '}');
+    while (*++at && depth);
+    return at;
+}
+
+struct name_parts demangle_parts(const char **at)
+{
+    struct name_parts parts = {0};
+    for (const char *start = *at;; start = *at + strlen("::")) {
+        const char *end =
+            *start == '{' ? past_brackets(start) : start + strspn(start, DEMANGLE_WORD);
+        struct name_part *part = LIST_ADD(&parts);
+        *part = (struct name_part){.word = {start, (size_t)(end - start)}};
+        while (*end == '<' || *end == '(') {
+            const char *open = end;
+            end = past_brackets(open);
+            if (*open == '<' && end - open > 1)
+                part->arguments = (struct bytes){open + 1, (size_t)(end - open - 2)};
+            part->is_function |= *open == '(';
+        }
+        *at = text_starts(end, " const::") ? end + strlen(" const") : end;
+        if (!text_starts(*at, "::"))
+            return parts;
+    }
 }

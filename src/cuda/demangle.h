@@ -1,8 +1,13 @@
-/* Readable names for kernels. Without libstdc++ on the machine, names stay as they are. */
+/* Readable names for kernels. Where libstdc++ gives up on one, its identifiers stand for it. */
 #pragma once
+
+#include "base/list.h"
+#include "base/text.h"
 
 /* Without the return type and the parameters: "sgemm<128, float>". */
 const char *demangle_short(const char *symbol);
+/* Without the inline namespaces of CUB and Thrust, which name their version and architectures. */
+const char *demangle_without_versions(const char *name);
 /* The same for all instantiations of a template: "sgemm<...>". */
 const char *demangle_family(const char *short_name);
 /* nvcc can put what is static into a namespace that is named for its file. */
@@ -13,3 +18,22 @@ const char *demangle_brief(const char *short_name);
 const char *demangle_function(const char *short_name);
 /* What its definition calls such a function: "load". */
 const char *demangle_last_name(const char *function);
+/* The last identifier of a mangled name before its arguments, with its length: "5sgemm". */
+const char *demangle_identifier(const char *symbol);
+
+/* One step of a qualified name, such as `tile<8>` in `ns::tile<8>::load(int)::{lambda()#1}`. */
+struct name_part {
+    struct bytes word;
+    struct bytes arguments; /* between its angle brackets; without data if it has none */
+    bool is_function;
+};
+
+struct name_parts {
+    LIST_OF(struct name_part);
+};
+
+#define DEMANGLE_WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
+bool demangle_starts_name(const char *at);
+/* Reads the qualified name that starts at `*at`, and moves past it. */
+struct name_parts demangle_parts(const char **at);

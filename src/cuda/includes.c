@@ -150,3 +150,18 @@ const char *includes_chain(const struct include_tree *tree, const struct inclusi
     }
     return chain;
 }
+
+/* A header's own includes follow it in the tree. */
+bool includes_has_own_cost(const struct include_tree *tree, const struct inclusion *header)
+{
+    const double nearly_all = 0.9;
+    int index = (int)(header - tree->items);
+    if (!includes_is_chosen(tree, header))
+        return false;
+    for (const struct inclusion *below = header + 1;
+         below < tree->items + tree->count && below->included_by >= index; below++)
+        if (below->included_by == index && includes_is_chosen(tree, below) &&
+            (double)below->bytes >= nearly_all * (double)header->bytes)
+            return false;
+    return true;
+}

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { SOURCE_LIMIT = 64 * 1024 * 1024, DEEPEST_STATEMENT = 64 };
 
@@ -111,8 +112,7 @@ struct strings source_template_arguments(const char *name)
                  : (struct strings){0};
 }
 
-/* The first place from `from` on where `word` stands alone, or NULL. */
-static const char *find_word(const char *code, const char *from, const char *word)
+const char *source_find_word(const char *code, const char *from, const char *word)
 {
     for (const char *at = from; *word && (at = strstr(at, word)); at++)
         if ((at == code || !is_word_char(at[-1])) && !is_word_char(at[strlen(word)]))
@@ -133,12 +133,12 @@ static const char *parameter_name(const char *parameter)
 
 struct strings source_template_parameters(const char *code, const char *name, size_t count)
 {
-    for (const char *at = code; (at = find_word(code, at, "template")); at++) {
+    for (const char *at = code; (at = source_find_word(code, at, "template")); at++) {
         const char *open = at + strlen("template");
         open += strspn(open, BLANKS);
         const char *close = *open == '<' ? closing_angle(open) : NULL;
         const char *head = close ? text_copy_n(close, strcspn(close, "{;")) : "";
-        const char *found = find_word(head, head, name);
+        const char *found = source_find_word(head, head, name);
         const char *after = found ? found + strlen(name) : NULL;
         if (!after || !strchr("(:", after[strspn(after, BLANKS)]) || text_starts(after, "::"))
             continue;
@@ -249,7 +249,7 @@ int source_find_definition(const char *code, const char *name, int body_line)
 {
     int line = 1, found = 0;
     const char *counted = code;
-    for (const char *at = code; (at = find_word(code, at, name)); at++) {
+    for (const char *at = code; (at = source_find_word(code, at, name)); at++) {
         line += lines_between(counted, at);
         counted = at;
         if (line > body_line)
@@ -278,4 +278,63 @@ struct source_includes source_find_includes(const char *text)
         at += *at != '\0';
     }
     return includes;
+}
+
+int source_line_of(const char *code, const char *at)
+{
+    int line = 1;
+    for (; code < at; code++)
+        line += *code == '\n';
+    return line;
+}
+
+struct strings source_call_arguments(const char *open)
+{
+    struct strings arguments = {0};
+    const char *start = open + 1, *end = *open == '(' ? closing(open, ')') : open;
+    for (const char *at = start; at <= end; at++) {
+        if (*at == '(') {
+            at = MIN(closing(at, ')'), end - 1);
+        } else if (*at == ',' || at == end) {
+            strings_add(&arguments, trimmed(start, at));
+            start = at + 1;
+        }
+    }
+    return arguments;
+}
+
+/* The brace that opens the body of what is named at `name`, or NULL if it is only used there. */
+static const char *body_after(const char *code, const char *name, size_t length)
+{
+    const char *before = name, *at = name + length + strspn(name + length, BLANKS);
+    while (before > code && isspace((unsigned char)before[-1]))
+        before--;
+    const char *previous =
+        text_copy_n(MAX(before - 6, code), (size_t)(before - MAX(before - 6, code)));
+    if (text_ends(previous, "struct") || text_ends(previous, "class")) {
+        at += strcspn(at, "{;>(),");
+        return *at == '{' ? at : NULL;
+    }
+    /* A macro that declares a kernel has its name as the first argument. */
+    bool is_by_macro = text_ends(previous, "(") && before - 1 > code &&
+                       isupper((unsigned char)before[-2]) && *at == ',';
+    if (*at != '(' && !is_by_macro)
+        return NULL;
+    at = closing(is_by_macro ? before - 1 : at, ')');
+    const char *rest = *at ? at + 1 + strspn(at + 1, BLANKS) : at;
+    if (*rest != '{' && *rest != ':' && !is_word_char(*rest) && !text_starts(rest, "->"))
+        return NULL;
+    rest += strcspn(rest, "{;}");
+    return *rest == '{' ? rest : NULL;
+}
+
+struct source_bodies source_find_bodies(const char *code, const char *name)
+{
+    struct source_bodies bodies = {0};
+    for (const char *at = code; (at = source_find_word(code, at, name)); at++) {
+        const char *open = body_after(code, at, strlen(name));
+        if (open)
+            *LIST_ADD(&bodies) = (struct bytes){at, (size_t)(closing(open, '}') - at)};
+    }
+    return bodies;
 }

@@ -41,3 +41,16 @@ struct source_includes {
 
 /* Also those that a condition switches off. */
 struct source_includes source_find_includes(const char *text);
+
+/* The first place from `from` on where `word` stands alone, or NULL. */
+const char *source_find_word(const char *code, const char *from, const char *word);
+int source_line_of(const char *code, const char *at);
+/* Those of a macro, between the parenthesis at `open` and its match; none without a parenthesis. */
+struct strings source_call_arguments(const char *open);
+
+struct source_bodies {
+    LIST_OF(struct bytes);
+};
+
+/* Each definition of the function or class `name`, from that name to its closing brace. */
+struct source_bodies source_find_bodies(const char *code, const char *name);

@@ -9,9 +9,12 @@ struct profile {
     struct attempt attempt;
     struct blame blame; /* empty if there is no PTX */
     bool has_timers;
-    const char *trace; /* what --fdevice-time-trace wrote, or NULL */
+    const char *trace; /* the file that --fdevice-time-trace wrote */
 };
 
-struct profile profile_take(const struct replay *replay);
+/* `progress` may be NULL. Without `wants_timers`, there is no trace. */
+struct profile profile_take(const struct replay *replay, bool wants_timers,
+                            progress_function *progress);
 /* Returns NULL, or what went wrong. */
-const char *profile_report(struct document *document, const struct replay *replay, int64_t limit);
+const char *profile_report(struct document *document, const struct replay *replay, int64_t limit,
+                           progress_function *progress);

@@ -372,6 +372,8 @@ struct attempt replay_compile(const struct replay *replay, const struct variant 
 {
     struct attempt attempt;
     struct job job = replay_job(replay, variant, &attempt);
+    job.while_running = variant->while_running;
+    job.context = variant->context;
     take_result(&attempt, scratch_build_run(&job));
     return attempt;
 }

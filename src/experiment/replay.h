@@ -25,8 +25,10 @@ struct variant {
     struct strings added;   /* words */
     struct strings removed; /* spellings; one without its value stands for any value */
     struct source_edits edits;
-    const char *source_text;      /* of a file that is compiled in place of the source */
-    const char *precompiled_text; /* of a header that is precompiled and included first */
+    const char *source_text;              /* of a file that is compiled in place of the source */
+    const char *precompiled_text;         /* of a header that is precompiled and included first */
+    void (*while_running)(void *context); /* as in a job */
+    void *context;
 };
 
 struct variant_list {

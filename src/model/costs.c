@@ -8,17 +8,14 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* cudafe++ does little but parse, and cicc and the host compiler parse the same text again. In
- * files with next to no code, each takes this share of its time, whatever the headers are. */
-static const double parsing_share = 0.8;
-/* The stub and the launch code of a kernel take no longer than this. More is other host code. */
-static const double longest_stub_s = 0.25;
-
 static const char *const works[] = {
-    [WORK_DEVICE_CODE] = "making device code",
+    [WORK_INSTANTIATING] = "instantiating device code (cicc's front end)",
+    [WORK_OPTIMISING] = "optimising device code (the rest of cicc)",
+    [WORK_CICC] = "instantiating and optimising device code (not timed apart)",
+    [WORK_MACHINE_CODE] = "making machine code (ptxas)",
     [WORK_LAUNCH_CODE] = "launch code for kernels",
     [WORK_READING] = "reading the headers of CUDA files",
-    [WORK_HOST_CODE] = "other host code in CUDA files",
+    [WORK_HOST_CODE] = "host code in CUDA files",
     [WORK_HOST_FILES] = "C and C++ files",
     [WORK_LINKS] = "links",
     [WORK_REST] = "the rest",
@@ -92,6 +89,11 @@ static struct cost cost_of_kernel(const struct division *division, struct label 
     cost.labels[BY_KERNEL] = kernel;
     if (asks_for(division, BY_TEMPLATE))
         cost.labels[BY_TEMPLATE] = label_of(demangle_family(kernel.name));
+    if (asks_for(division, BY_ORIGIN)) {
+        struct origin origin = details_origin(division->unit, kernel.name);
+        cost.labels[BY_ORIGIN] = label_of(origin.name);
+        cost.from.origin = origin.kind;
+    }
     cost.from.is_kernel = is_kernel;
     return cost;
 }
@@ -104,7 +106,7 @@ static void add_code(const struct division *division, const struct function *fun
     bool is_ptx = text_starts(function->arch, "compute_");
     cost.labels[BY_ARCH] = label_of(function->arch);
     cost.labels[BY_PHASE] = costs_label_of_phase(is_ptx ? PHASE_CICC : PHASE_PTXAS);
-    cost.labels[BY_KIND] = label_of_work(division->unit, WORK_DEVICE_CODE);
+    cost.labels[BY_KIND] = label_of_work(division->unit, WORK_MACHINE_CODE);
     if (is_ptx)
         cost.sums.ptx_bytes = function->bytes;
     else
@@ -151,26 +153,53 @@ static void add_all_code(struct division *division)
         division->kernels += (*row)->first.is_kernel;
 }
 
-/* How a step's seconds are divided. */
+/* The seconds of one step, by the kind of work. */
 struct step_parts {
-    double reading_s, device_s, launch_s;
+    double of[WORK_REST + 1];
 };
 
+static void divide_cicc(struct step_parts *parts, const struct recorded_step *step,
+                        double parsing_s, bool has_code)
+{
+    bool is_timed = step->front_end_s > 0;
+    double wall_s = step->usage.wall_s, front_end_s = is_timed ? step->front_end_s : wall_s;
+    double rest_s = front_end_s - fmin(parsing_s, front_end_s);
+    parts->of[WORK_READING] = front_end_s - rest_s;
+    if (has_code) {
+        parts->of[is_timed ? WORK_INSTANTIATING : WORK_CICC] = rest_s;
+        parts->of[WORK_OPTIMISING] = wall_s - front_end_s;
+    } else {
+        parts->of[WORK_READING] += is_timed ? rest_s : 0;
+        parts->of[WORK_REST] = wall_s - parts->of[WORK_READING];
+    }
+}
+
+/* cudafe++ parses the whole text and makes no code, so its time is the measure of what parsing that
+ * text costs cicc and the host compiler. clang has no cudafe++, and its pass for the host comes
+ * nearest. */
 static struct step_parts parts_of(const struct division *division, const struct recorded_step *step)
 {
+    const struct measurement *unit = division->unit;
     double wall_s = step->usage.wall_s, cudafe_s = seconds_in(division, ON_CUDAFE);
-    /* clang has no cudafe++, and its pass for the host comes nearest. */
-    double parsing_s = parsing_share * (cudafe_s > 0 ? cudafe_s : seconds_in(division, ON_CC1PLUS));
-    const struct sums *code = &division->code->sums;
+    double parsing_s = cudafe_s > 0 ? cudafe_s : seconds_in(division, ON_CC1PLUS);
+    bool has_code = division->code->sums.ptx_bytes || division->code->sums.code_bytes;
     struct step_parts parts = {0};
-    if (phase_is_in(step->phase, ON_PREPROCESS | ON_CUDAFE))
-        parts.reading_s = wall_s;
-    if (phase_is_in(step->phase, ON_CICC | ON_CC1PLUS))
-        parts.reading_s = fmin(parsing_s, wall_s);
-    if (phase_is_in(step->phase, ON_DEVICE_CODE) && (code->ptx_bytes || code->code_bytes))
-        parts.device_s = wall_s - parts.reading_s;
-    if (step->phase == PHASE_CC1PLUS && cudafe_s > 0)
-        parts.launch_s = fmin(wall_s - parts.reading_s, division->kernels * longest_stub_s);
+    if (phase_is_in(step->phase, ON_PREPROCESS | ON_CUDAFE)) {
+        parts.of[WORK_READING] = wall_s;
+    } else if (step->phase == PHASE_CICC) {
+        divide_cicc(&parts, step, parsing_s, has_code);
+    } else if (step->phase == PHASE_CC1PLUS) {
+        parts.of[WORK_READING] = fmin(parsing_s, wall_s);
+        double rest_s = wall_s - parts.of[WORK_READING];
+        if (division->kernels && unit->launch_code_bytes > 0)
+            parts.of[WORK_LAUNCH_CODE] =
+                rest_s * (double)unit->launch_code_bytes /
+                (double)MAX(unit->host_code_bytes, unit->launch_code_bytes);
+        parts.of[WORK_HOST_CODE] = rest_s - parts.of[WORK_LAUNCH_CODE];
+    } else {
+        parts.of[has_code && phase_is_in(step->phase, ON_DEVICE_CODE) ? WORK_MACHINE_CODE
+                                                                      : WORK_REST] = wall_s;
+    }
     return parts;
 }
 
@@ -186,12 +215,18 @@ static void add_kernel_times(const struct division *division, const struct rollu
 {
     struct cost owner = cost_of_kernel(division, kernel->label, kernel->first.is_kernel);
     double share = share_of_code(&kernel->sums, &division->code->sums);
+    if (asks_for(division, BY_ORIGIN)) {
+        struct cost copy = owner;
+        copy.sums.count = 1;
+        rollup_add(division->rollup, &copy);
+    }
     for (size_t i = 0; i < division->steps.count; i++) {
         const struct recorded_step *step = &division->steps.items[i];
-        if (parts[i].device_s > 0)
-            add_part(division, &owner, step, share * parts[i].device_s, WORK_DEVICE_CODE);
-        if (parts[i].launch_s > 0 && kernel->first.is_kernel)
-            add_part(division, &owner, step, parts[i].launch_s / division->kernels,
+        for (enum work work = 0; work < WORK_LAUNCH_CODE; work++)
+            if (parts[i].of[work] > 0)
+                add_part(division, &owner, step, share * parts[i].of[work], work);
+        if (parts[i].of[WORK_LAUNCH_CODE] > 0 && kernel->first.is_kernel)
+            add_part(division, &owner, step, parts[i].of[WORK_LAUNCH_CODE] / division->kernels,
                      WORK_LAUNCH_CODE);
     }
 }
@@ -203,13 +238,9 @@ static void add_divided_steps(struct division *division)
     for (size_t i = 0; i < division->steps.count; i++) {
         const struct recorded_step *step = &division->steps.items[i];
         parts[i] = parts_of(division, step);
-        double rest_s =
-            step->usage.wall_s - parts[i].reading_s - parts[i].device_s - parts[i].launch_s;
-        if (parts[i].reading_s > 0)
-            add_part(division, &division->whole, step, parts[i].reading_s, WORK_READING);
-        if (rest_s > 0)
-            add_part(division, &division->whole, step, rest_s,
-                     step->phase == PHASE_CC1PLUS ? WORK_HOST_CODE : WORK_REST);
+        for (enum work work = WORK_READING; work <= WORK_REST; work++)
+            if (parts[i].of[work] > 0)
+                add_part(division, &division->whole, step, parts[i].of[work], work);
     }
     FOR_EACH (kernel, division->code)
         add_kernel_times(division, *kernel, parts);
@@ -225,7 +256,7 @@ static void add_headers(const struct division *division)
     struct include_tree tree = details_include_tree(division->unit);
     FOR_EACH (header, &tree) {
         bool is_source = header == tree.items;
-        if (!is_source && !includes_is_chosen(&tree, header))
+        if (!is_source && !includes_has_own_cost(&tree, header))
             continue;
         ARENA_LASTING;
         struct cost owner = division->whole;
@@ -255,7 +286,7 @@ static void add_unit(struct division *division)
 {
     const struct measurement *unit = division->unit;
     bool by_kernel = asks_for(division, BY_TEMPLATE) || asks_for(division, BY_KERNEL) ||
-                     asks_for(division, BY_KIND);
+                     asks_for(division, BY_ORIGIN) || asks_for(division, BY_KIND);
     division->steps = read_steps(unit, by_kernel || asks_for(division, BY_ARCH));
     double steps_s = seconds_in(division, ON_ALL), wall_s = unit->usage.wall_s;
     division->pace = wall_s >= 0 && steps_s > wall_s ? wall_s / steps_s : 1;

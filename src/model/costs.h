@@ -8,9 +8,12 @@
 /* Stands for the device functions of a record of format 1, which has no names for them. */
 #define COSTS_UNNAMED "(device functions, recorded without names)"
 
-/* Each is a label of BY_KIND. */
+/* Each is a label of BY_KIND. Those before WORK_READING are shared among kernels. */
 enum work {
-    WORK_DEVICE_CODE,
+    WORK_INSTANTIATING,
+    WORK_OPTIMISING,
+    WORK_CICC, /* both of those, in a record that does not have the end of the front end */
+    WORK_MACHINE_CODE,
     WORK_LAUNCH_CODE,
     WORK_READING,
     WORK_HOST_CODE,
@@ -22,7 +25,7 @@ enum work {
 struct label costs_label_of(enum work work);
 struct label costs_label_of_phase(enum phase phase);
 
-/* `unit` may be NULL. */
+/* `unit` may be NULL. The `count` of an origin is that of its kernels, once for each file. */
 void costs_add(struct rollup *rollup, const struct measurement *unit);
 struct rollup *costs_of(const struct measurement *unit, struct grouping grouping);
 /* Each target counts with target_timed_record. Its `shipped_bytes` are those of its output. */

@@ -25,6 +25,7 @@ static const struct field step_columns[] = {
     STEP(exit_status),
     STEP(offset_s),
     STEP(output_bytes),
+    STEP(front_end_s),
     USAGE(struct recorded_step, wall_s),
     USAGE(struct recorded_step, cpu_s),
     USAGE(struct recorded_step, peak_rss_bytes),
@@ -254,6 +255,23 @@ static void *demangle(struct history *history, const void *symbol)
 const char *details_symbol_name(const struct measurement *unit, const char *symbol)
 {
     return history_once(unit->build->history, demangle, (uintptr_t)symbol, symbol);
+}
+
+static void *find_origin(struct history *history, const void *name)
+{
+    (void)history;
+    struct origin *origin = ARENA_NEW(struct origin);
+    struct arena_mark mark = arena_mark();
+    *origin = origin_of(name);
+    origin->name = text_lasting(origin->name);
+    arena_release(mark);
+    return origin;
+}
+
+struct origin details_origin(const struct measurement *unit, const char *name)
+{
+    return *(struct origin *)history_once(unit->build->history, find_origin, hash_text(0, name),
+                                          name);
 }
 
 struct function_list details_functions(const struct measurement *unit)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/includes.h"
+#include "cuda/origin.h"
 #include "model/measurement.h"
 
 struct recorded_flag {
@@ -19,7 +20,7 @@ struct recorded_step {
     const char *program, *arch;
     enum phase phase;
     int unit, exit_status;
-    double offset_s;
+    double offset_s, front_end_s;
     struct usage usage;
     int64_t output_bytes;
 };
@@ -85,6 +86,8 @@ int64_t details_kernel_count(const struct measurement *unit);
 bool details_has_capped_kernel(const struct measurement *unit);
 /* Demangled, without the return type and the parameters. */
 const char *details_symbol_name(const struct measurement *unit, const char *symbol);
+/* Of a kernel with such a name. */
+struct origin details_origin(const struct measurement *unit, const char *name);
 struct function_list details_functions(const struct measurement *unit);
 struct size_list details_sizes(const struct measurement *unit);
 struct header_list details_headers(const struct measurement *unit);

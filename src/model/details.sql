@@ -27,7 +27,8 @@ SELECT set_id AS id FROM kernel INDEXED BY kernel_at_limit
 WHERE register_limit NOT NULL AND (spill_store_bytes > 0 OR stack_bytes > 0);
 
 -- name: steps
-SELECT phase, program, arch, unit, exit_status, offset_s, output_bytes, wall_s, cpu_s, peak_rss_bytes
+SELECT phase, program, arch, unit, exit_status, offset_s, output_bytes, front_end_s,
+       wall_s, cpu_s, peak_rss_bytes
 FROM step WHERE call_id = :call AND (:n IS NULL OR unit = :n) ORDER BY n;
 
 -- name: step_usage

@@ -3,7 +3,7 @@
 CREATE TEMP VIEW measurement AS
 SELECT call_id, n, target_id, source, output, project_source, project_output, outcome, language,
        unit.wall_s, unit.cpu_s, unit.peak_rss_bytes, source_digest, text_digest, input_digest, work_digest,
-       headers_are_partial,
+       headers_are_partial, launch_code_bytes,
        output_digest, output_bytes, host_code_bytes, header_set, kernel_set, function_set, size_set,
        build_id, flag_set, input_set, exit_status, interrupted, format, started_at,
        kind, driver, toolkit_version, configuration, component_set, clue_set, archs, cache, device_debug, lineinfo,

@@ -39,6 +39,7 @@ static const struct field row_fields[] = {
     UNIT(output_digest),
     UNIT(output_bytes),
     UNIT(host_code_bytes),
+    UNIT(launch_code_bytes),
     UNIT(header_set),
     UNIT(kernel_set),
     UNIT(function_set),

@@ -27,7 +27,7 @@ struct measurement {
     enum unit_outcome outcome;
     int n, exit_status, format;
     bool interrupted, headers_are_partial;
-    int64_t call_id, output_bytes, host_code_bytes;
+    int64_t call_id, output_bytes, host_code_bytes, launch_code_bytes;
     double started_at;
     struct usage usage;
     uint64_t target_id, source_digest, text_digest, input_digest, work_digest, output_digest;

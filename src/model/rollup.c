@@ -15,6 +15,7 @@ const struct dimension_traits dimensions[DIMENSION_COUNT] = {
     [BY_TEMPLATE] = {"template", "(no template)", MEASURE_CODE, false},
     [BY_KERNEL] = {"kernel", "(no kernel)", MEASURE_CODE, false},
     [BY_HEADER] = {"header", NULL, MEASURE_TEXT, true},
+    [BY_ORIGIN] = {"origin", "(no kernel)", MEASURE_CODE, false},
     [BY_KIND] = {"kind", "(the rest)", MEASURE_SHIPPED, false},
 };
 const struct names dimension_names = NAMES_OF(dimensions, UNKNOWN);

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/names.h"
+#include "cuda/origin.h"
 #include "cuda/phase.h"
 #include "model/target.h"
 
@@ -15,6 +16,7 @@ enum dimension {
     BY_TEMPLATE,
     BY_KERNEL,
     BY_HEADER,
+    BY_ORIGIN,
     BY_KIND, /* The kind of work or of bytes. A view may also give it labels of its own. */
     DIMENSION_COUNT
 };
@@ -87,6 +89,7 @@ struct cost_source {
     const struct measurement *unit;
     const void *item; /* for the view that made the cost */
     bool is_kernel, is_system;
+    enum origin_kind origin;
 };
 
 struct cost {

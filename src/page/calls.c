@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "compare/diff.h"
+#include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "model/costs.h"
 #include "model/details.h"
 #include "page/packed.h"
@@ -304,10 +306,11 @@ static void write_flags(const struct call_layout *layout)
 
 static void write_kernels(const struct call_layout *layout)
 {
-    struct packer packer = packed_start("kernels",
-                                        "set name arch registers spill_store_bytes stack_bytes "
-                                        "shared_bytes code_bytes occupancy_percent",
-                                        room_left(layout), layout->out);
+    struct packer packer =
+        packed_start("kernels",
+                     "set name label arch registers spill_store_bytes stack_bytes "
+                     "shared_bytes code_bytes occupancy_percent",
+                     room_left(layout), layout->out);
     struct kernel_list kernels = {0};
     int64_t set = 0;
     FOR_EACH (placed, &layout->slowest) {
@@ -316,9 +319,13 @@ static void write_kernels(const struct call_layout *layout)
             position_in(&layout->kernel_sets, unit->kernel_set).integer != set)
             continue;
         details_kernel_set(unit->build->history, unit->kernel_set, &kernels);
+        struct strings names = {0};
+        FOR_EACH (kernel, &kernels)
+            strings_add(&names, details_symbol_name(unit, kernel->name));
+        const char **name = names.items, **label = short_names(&names).items;
         FOR_EACH (kernel, &kernels)
             packed_add(&packer,
-                       VALUES(as_count(set), as_text(details_symbol_name(unit, kernel->name)),
+                       VALUES(as_count(set), as_text(*name++), as_text(*label++),
                               as_text(kernel->arch), as_count(kernel->registers),
                               as_count(kernel->spill_store_bytes), as_count(kernel->stack_bytes),
                               as_count(kernel->shared_bytes), as_count(kernel->code_bytes),
@@ -330,9 +337,9 @@ static void write_kernels(const struct call_layout *layout)
 
 static void write_charges(const struct call_layout *layout)
 {
-    struct packer packer =
-        packed_start("charges", "set name cicc_ms ptxas_ms fatbinary_ms host_ms code_bytes",
-                     room_left(layout) / 3, layout->out);
+    struct packer packer = packed_start(
+        "charges", "set name template origin cicc_ms ptxas_ms fatbinary_ms host_ms code_bytes",
+        room_left(layout) / 3, layout->out);
     size_t files = 0;
     FOR_EACH (placed, &layout->slowest) {
         if (packer.is_cut || placed->unit->outcome != UNIT_MEASURED ||
@@ -340,10 +347,17 @@ static void write_charges(const struct call_layout *layout)
             continue;
         packer.is_cut = files++ == FILES_WITH_CHARGES;
         const struct rollup *kernels = costs_of(placed->unit, GROUPED(BY_KERNEL));
+        struct strings names = {0};
+        FOR_EACH (kernel, kernels)
+            strings_add(&names, (*kernel)->label.name);
+        const char **label = short_names(&names).items;
         FOR_EACH (kernel, kernels) {
+            const char *name = (*kernel)->label.name;
             const double *seconds = (*kernel)->phases->seconds;
             packed_add(&packer,
-                       VALUES(as_count((int64_t)placed->position), as_text((*kernel)->label.name),
+                       VALUES(as_count((int64_t)placed->position), as_text(*label++),
+                              as_text(demangle_family(name)),
+                              as_text(details_origin(placed->unit, name).name),
                               milliseconds(seconds[PHASE_CICC]), milliseconds(seconds[PHASE_PTXAS]),
                               milliseconds(seconds[PHASE_FATBINARY]),
                               milliseconds(seconds[PHASE_CC1PLUS]),

@@ -86,7 +86,7 @@ function kernelTable(recording, units, isSought) {
             table(
                 rows,
                 [
-                    ["Kernel", "name", (row) => make("code", kernels.text("name", row))],
+                    ["Kernel", "name", (row) => having(make("code", kernels.text("label", row)), {title: kernels.text("name", row)})],
                     ["Arch", "whole", (row) => kernels.text("arch", row)],
                     ["Registers", "number", (row) => count(cells.registers[row])],
                     [

@@ -144,6 +144,12 @@ class Ranking {
             const sets = flags.setsWith("spelling", isFlag);
             return (file) => sets.has(file.call.flagSet) || file.call.profile.label.split(" ").some(isFlag);
         }
+        const [, key, name] = word.match(/^(origin|template):(.+)/) ?? [];
+        if (key) {
+            const units = this.recording.sets("charges").setsWith(key, (text) => text.replace(/\s/g, "").toLowerCase() === name);
+            const files = new Set([...units].map((position) => this.recording.units[position]));
+            return (file) => files.has(file);
+        }
         const holds = (/** @type {string} */ text) => text.toLowerCase().includes(word);
         const flagSets = flags.setsWith("spelling", holds),
             kernelSets = this.recording.sets("kernels").setsWith("name", holds);

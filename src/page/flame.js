@@ -1,9 +1,11 @@
-/* The build as a flame graph: from folder to file to phase to template to instance. */
+/* The build as a flame graph: by folder, file and phase, by origin, or by template. */
 
 /** A block narrower than this share of the view is one with its narrow neighbours, and one
  * narrower than the second has no label. */
 const NARROWEST_BLOCK = 0.003,
     NARROWEST_LABEL = 0.025;
+/** A file with this share of the view has room for its whole name. */
+const WIDE_FILE = 0.08;
 /** The columns of the table of charges, by the group of phases that each belongs to.
  * @type {Record<string, string>} */
 const CHARGED = {cicc: "cicc_ms", ptxas: "ptxas_ms", host: "host_ms", other: "fatbinary_ms"};
@@ -57,10 +59,36 @@ class Block {
     }
 }
 
-/** @param {Block} parent @param {string} name of an instance @param {string} kind */
-function instanceBlock(parent, name, kind) {
-    const bracket = name.indexOf("<");
-    return (bracket < 0 ? parent : parent.child(`${name.slice(0, bracket)}<...>`, kind)).child(name, kind);
+/** The namespaces of a name are left out, but for the last `kept`.
+ * @param {string} name */
+function withoutNamespaces(name, kept = 0) {
+    return name.split("::").slice(-1 - kept).join("::");
+}
+
+/** @param {Block} parent @param {Columns} charges @param {number} row @param {string} kind */
+function instanceBlock(parent, charges, row, kind) {
+    const template = withoutNamespaces(charges.text("template", row));
+    return (template.endsWith("<...>") ? parent.child(template, kind) : parent).child(charges.text("name", row), kind);
+}
+
+/** From origin to template to file, or from template to origin to file.
+ * @param {Recording} recording @param {boolean} byBytes @param {boolean} byOrigin */
+function flameOfKernels(recording, byBytes, byOrigin) {
+    const root = new Block("All kernels", "folder", null),
+        charges = recording.sets("charges");
+    charges.numbers.set.forEach((position, row) => {
+        const template = withoutNamespaces(charges.text("template", row)),
+            isOwn = charges.text("origin", row) === charges.text("template", row),
+            origin = withoutNamespaces(charges.text("origin", row), 1);
+        const both = byOrigin ? [origin, template] : [template, origin];
+        const milliseconds = sum(Object.values(CHARGED), (key) => charges.numbers[key][row]);
+        (isOwn ? [template] : both)
+            .reduce((block, name) => block.child(name, name === template ? "ptxas" : "cicc"), root)
+            .child(recording.units[position].name, "source")
+            .child(charges.text("name", row), "ptxas")
+            .add(byBytes ? charges.numbers.code_bytes[row] : milliseconds / 1000);
+    });
+    return root;
 }
 
 /** @param {Recording} recording @param {boolean} byBytes */
@@ -75,7 +103,7 @@ function flameOf(recording, byBytes) {
             .child(unit.isAmbiguous ? `${unit.name} → ${unit.output}` : unit.name, "source");
         const {rows} = charged.has(position) ? charges.rowsOfSet(position) : {rows: []};
         if (byBytes) {
-            for (const row of rows) instanceBlock(file, charges.text("name", row), "ptxas").add(charges.numbers.code_bytes[row]);
+            for (const row of rows) instanceBlock(file, charges, row, "ptxas").add(charges.numbers.code_bytes[row]);
             return;
         }
         GROUPS.forEach(({key, name}, group) => {
@@ -83,7 +111,7 @@ function flameOf(recording, byBytes) {
             const phase = file.child(name, key);
             phase.add(unit.groups[group]);
             for (const row of CHARGED[key] ? rows : [])
-                instanceBlock(phase, charges.text("name", row), key).add(charges.numbers[CHARGED[key]][row] / 1000, phase);
+                instanceBlock(phase, charges, row, key).add(charges.numbers[CHARGED[key]][row] / 1000, phase);
         });
     });
     root.joinFolders();
@@ -96,15 +124,25 @@ class Flame {
         this.recording = recording;
         this.menu = /** @type {HTMLSelectElement} */ (byId("measure"));
         this.element = byId("blocks");
+        this.grouping = /** @type {HTMLSelectElement} */ (byId("grouping"));
         this.root = this.zoomed = flameOf(recording, false);
         /** @type {Map<Block, HTMLElement>} */
         this.shown = new Map();
-        this.menu.addEventListener("change", () => {
-            this.root = flameOf(recording, this.menu.value === "bytes");
-            this.zoom(this.root);
-        });
+        for (const menu of [this.menu, this.grouping]) menu.addEventListener("change", () => this.regroup());
         this.element.addEventListener("mouseleave", hideTip);
         this.element.addEventListener("focusout", hideTip);
+        this.zoom(this.root);
+        // In a large build no file is wide enough for its name, but its origins are.
+        const hasNamedFile = [...this.shown].some(([block]) => block.kind === "source" && block.amount > WIDE_FILE * this.root.amount);
+        if (hasNamedFile || !recording.sets("charges").size) return;
+        this.grouping.value = "origin";
+        this.regroup();
+    }
+
+    regroup() {
+        const byBytes = this.menu.value === "bytes",
+            by = this.grouping.value;
+        this.root = by === "folder" ? flameOf(this.recording, byBytes) : flameOfKernels(this.recording, byBytes, by === "origin");
         this.zoom(this.root);
     }
 

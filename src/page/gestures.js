@@ -2,6 +2,8 @@
 
 /** A pointer that moves no farther than this has clicked. */
 const CLICK_PIXELS = 4;
+/** A tap this near to a call means that call. */
+const FINGER_PIXELS = 12;
 
 /** @param {Timeline} timeline */
 function followPointers(timeline) {
@@ -38,11 +40,11 @@ function followPointers(timeline) {
         else if (press.mode === "scroll") timeline.centreOnShare(x / painter.width);
         else timeline.pan((last - x) / painter.width);
     });
-    canvas.addEventListener("pointerup", ({pointerId, offsetX: x, offsetY: y}) => {
+    canvas.addEventListener("pointerup", ({pointerId, pointerType, offsetX: x, offsetY: y}) => {
         if (!down.delete(pointerId)) return;
         if (press.hasMoved) timeline.endBrush(press.mode === "select");
         else if (press.mode === "scroll") timeline.centreOnShare(x / painter.width);
-        else timeline.open(timeline.callAt(x, y));
+        else timeline.open(timeline.callAt(x, y, pointerType === "touch" ? FINGER_PIXELS : 2));
     });
     canvas.addEventListener("pointercancel", ({pointerId}) => {
         down.delete(pointerId);

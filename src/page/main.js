@@ -50,6 +50,7 @@ function show(records, signal) {
     showComparison(recording, findFiles);
     byId("page").hidden = false;
     showTrend(recording.records);
+    showCosts(recording, findFiles);
     new Flame(recording);
     followWidth(byId("chart"), () => timeline.update({}));
     addEventListener("keydown", (event) => {

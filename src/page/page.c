@@ -5,6 +5,7 @@
 #include "findings/findings.h"
 #include "page/answer.js.h"
 #include "page/comparison.js.h"
+#include "page/costs.js.h"
 #include "page/data.js.h"
 #include "page/detail.js.h"
 #include "page/elements.js.h"
@@ -33,8 +34,9 @@ enum { MOST_DATA_BYTES = 4700000, PLAIN_FILES = 20, PLAIN_REASONS = 3 };
 
 /* One script, whose files share their names. main.js starts it. */
 static const char *const scripts[] = {
-    quantity_js, elements_js, data_js,  answer_js, layout_js, painter_js,    gestures_js,
-    timeline_js, detail_js,   files_js, flame_js,  trend_js,  comparison_js, main_js,
+    quantity_js, elements_js, data_js,     answer_js,     layout_js,
+    painter_js,  gestures_js, timeline_js, detail_js,     files_js,
+    costs_js,    flame_js,    trend_js,    comparison_js, main_js,
 };
 
 struct escape {

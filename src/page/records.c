@@ -4,11 +4,15 @@
 #include "compare/diff.h"
 #include "compare/trend.h"
 #include "findings/findings.h"
+#include "model/costs.h"
 #include "model/members.h"
+#include "model/rollup.h"
 #include "page/calls.h"
 #include "render/render.h"
 #include "report/gaps.h"
+#include "report/origins.h"
 #include "report/outcome.h"
+#include "report/templates.h"
 
 #include <math.h>
 
@@ -79,6 +83,28 @@ static void write_trend(const struct export_source *source, FILE *out)
     arena_release(mark);
 }
 
+static void write_costs(const struct scope *scope, FILE *out)
+{
+    enum { MOST_ROWS = 100 };
+    struct arena_mark mark = arena_mark();
+    struct document document = {.is_for_page = true};
+    struct rollup *all = costs_of_scope(scope, GROUPED(BY_TEMPLATE));
+    double whole_s = all->sums.wholes.usage.wall_s;
+    struct largest_rows rows = rollup_largest(all, MEASURE_SECONDS, MOST_ROWS);
+    document_add_table(&document, "templates", templates_table(&rows, whole_s), NULL);
+    /* Where the project wrote every kernel, the origins are the templates. */
+    bool has_library = false;
+    FOR_EACH (row, all)
+        has_library |= origin_is_library((*row)->label.name);
+    if (has_library)
+        rows =
+            rollup_largest(costs_of_scope(scope, GROUPED(BY_ORIGIN)), MEASURE_SECONDS, MOST_ROWS);
+    document_add_table(&document, "origins", origins_table(&rows, whole_s), NULL);
+    (void)fputs(",\"costs\":", out);
+    render_json(&document, out);
+    arena_release(mark);
+}
+
 /* The pairs that this build has a timed unit for are in the packed table of units. */
 static struct table *other_files(const struct comparison *comparison)
 {
@@ -116,6 +142,7 @@ void page_write_data(const struct export_source *source, size_t most_bytes, FILE
     (void)fputs("{\"overview\":", out);
     write_overview(source, out);
     write_trend(source, out);
+    write_costs(source->scope, out);
     if (source->verdict) {
         (void)fputs(",\"comparison\":", out);
         write_comparison(source->verdict, out);

@@ -7,6 +7,8 @@ class Timeline {
     constructor(recording, load) {
         this.recording = recording;
         this.load = load;
+        /** The timer that will scroll to an opened call. */
+        this.scrolling = 0;
         this.lanes = intoLanes(recording.calls, (call) => [call.start, call.end]);
         this.lanes.forEach((calls, lane) => calls.forEach((call) => (call.lane = lane)));
         const canvas = /** @type {HTMLCanvasElement} */ (byId("chart"));
@@ -105,11 +107,11 @@ class Timeline {
     }
 
     /** @param {number} x @param {number} y */
-    callAt(x, y) {
+    callAt(x, y, reach = 2) {
         const lane = this.lanes[this.painter.laneAt(y)],
             time = this.painter.timeAt(x);
         const call = lane && nearest(lane, time);
-        return call && distance(call, time) <= (2 * this.length) / this.painter.width ? call : null;
+        return call && distance(call, time) <= (reach * this.length) / this.painter.width ? call : null;
     }
 
     /** @param {number} x @param {number} y */
@@ -181,6 +183,7 @@ class Timeline {
      * @param {?Call} call null closes it */
     open(call, scrolls = true) {
         hideTip();
+        clearTimeout(this.scrolling);
         this.update({chosen: call});
         if (!call) return void fill(byId("opened"));
         const close = button("", "Close", () => {
@@ -200,9 +203,7 @@ class Timeline {
         byId("opened").onkeydown = (event) => {
             if (event.key === "Escape") close.click();
         };
-        // Under many lanes the detail starts below the window.
-        const {top} = byId("opened").getBoundingClientRect();
-        if (scrolls && top > 0.6 * innerHeight) scrollBy(0, top - 0.4 * innerHeight);
+        if (scrolls) this.scrolling = setTimeout(scrollToDetail, DOUBLE_CLICK_MS);
     }
 
     /** For a link from elsewhere on the page.
@@ -215,6 +216,16 @@ class Timeline {
         this.update({chosen: call});
         speak(describeCall(call));
     }
+}
+
+/** The page waits this long before it scrolls. Else a second click, or the one that a browser makes of
+ * a tap, would land on whatever had moved under it. */
+const DOUBLE_CLICK_MS = 500;
+
+/** Under many lanes the detail starts below the window. */
+function scrollToDetail() {
+    const {top} = byId("opened").getBoundingClientRect();
+    if (top > 0.6 * innerHeight) scrollBy(0, top - 0.4 * innerHeight);
 }
 
 /** @param {Call} call @param {Step} [step] */

@@ -7,6 +7,7 @@
  * @property {{build: Build, findings: Finding[], problems: {message: string}[]}} overview
  * @property {{profiles: Profile[]}} settings
  * @property {{about: {first_whole: ?string}, points: TrendPoint[]}} trend
+ * @property {{origins: CostRow[], templates: CostRow[]}} costs
  * @property {Comparison} [comparison]
  * @property {Packed} calls
  * @property {Packed} units
@@ -105,4 +106,9 @@
  *            group: number}} StepKind
  * @typedef {StepKind & {start: number, wall: number, cpu: number, peak: number}} Step
  * @typedef {{from: number, to: number}} Span
+ */
+
+/**
+ * @typedef {{name: string, origin?: string, template?: string, place?: ?string, wall_s: number, share: number,
+ *            code_bytes: number, kernels?: ?number, instances: ?number, sources: number}} CostRow
  */

@@ -135,9 +135,11 @@ static void read_steps(struct record *record, const struct process_list *process
                        const struct child *child, const struct scratch *scratch)
 {
     steps_collect(record, processes, child);
-    FOR_EACH (step, &record->steps)
+    FOR_EACH (step, &record->steps) {
         step->output_bytes =
             step->exit_status > 0 ? UNKNOWN : file_size(steps_find_file(scratch, step->output));
+        step->front_end_s = steps_front_end_s(step, child, scratch);
+    }
     read_flags(record);
 }
 

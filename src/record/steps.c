@@ -11,6 +11,7 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 static bool is_under_nvcc(const struct process_list *processes, const struct process *process)
 {
@@ -25,7 +26,10 @@ static bool is_under_nvcc(const struct process_list *processes, const struct pro
 static struct step step_of(const struct process_list *processes, const struct process *process,
                            const struct child *child)
 {
-    struct step step = {.unit = UNKNOWN, .executable = process->executable, .process = process};
+    struct step step = {.unit = UNKNOWN,
+                        .front_end_s = UNKNOWN,
+                        .executable = process->executable,
+                        .process = process};
     step.program = path_base(process->executable);
     step.arguments = words_expand_files(&process->arguments);
     /* These two names may be gcc or clang. */
@@ -168,6 +172,23 @@ const char *steps_find_file(const struct scratch *scratch, const char *path)
         return path;
     const char *linked = path_join(scratch->folder, path_base(path));
     return text_equal(linked, path) ? text_format("%s" RESCUED_SUFFIX, path) : linked;
+}
+
+/* cicc writes this file once, as its front end hands over to the optimiser. */
+double steps_front_end_s(const struct step *step, const struct child *child,
+                         const struct scratch *scratch)
+{
+    const char *path = step->phase == PHASE_CICC && !step->exit_status
+                           ? words_value(&step->arguments, "--gen_c_file_name")
+                           : NULL;
+    struct stat status;
+    if (!path || stat(steps_find_file(scratch, path), &status))
+        return UNKNOWN;
+    double seconds = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec -
+                     child->started_at - step->offset_s;
+    /* A file system may have a clock of its own, or count whole seconds. */
+    return status.st_mtim.tv_nsec && seconds > 0 && seconds <= step->usage.wall_s ? seconds
+                                                                                  : UNKNOWN;
 }
 
 /* Shells and nvcc report a child's signal as this exit status, and many programs their own. */

@@ -23,3 +23,6 @@ const char *steps_find_file(const struct scratch *scratch, const char *path);
 /* Whether the command did not succeed, and INT, TERM, HUP or QUIT reached us, it or one of its
  * `processes`. Those are empty for a whole build. */
 bool interrupt_ended(const struct child *child, const struct process_list *processes);
+/* How long cicc's C++ front end took; UNKNOWN for any other step. */
+double steps_front_end_s(const struct step *step, const struct child *child,
+                         const struct scratch *scratch);

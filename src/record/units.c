@@ -6,6 +6,7 @@
 #include "binary/ptx.h"
 #include "binary/sizes.h"
 #include "cuda/build_system.h"
+#include "cuda/demangle.h"
 #include "record/bazel.h"
 #include "record/cache.h"
 #include "record/headers.h"
@@ -77,7 +78,44 @@ static struct size_list read_sizes(struct mapping *output, int64_t unpack_limit)
                : by_headers;
 }
 
-/* What a call made: each output's digest and sizes, and the kernels and functions in it. */
+/* A kernel's stubs are named after it. The host code of Thrust and CUB does little but launch. */
+static bool is_launch_code(const char *symbol, const struct strings *kernels)
+{
+    if (text_among(symbol,
+                   "_ZN3cub* _ZNK3cub* _ZN6thrust* _ZNK6thrust* _ZL24__sti____cudaRegisterAll*"))
+        return true;
+    FOR_EACH (kernel, kernels)
+        if (strstr(symbol, *kernel))
+            return true;
+    return false;
+}
+
+static int64_t launch_code_bytes(const struct unit *unit, struct bytes object)
+{
+    struct elf elf;
+    if (!unit->source || !unit->object.has_device_code || !elf_open(object, &elf))
+        return UNKNOWN;
+    struct strings kernels = {0};
+    FOR_EACH (function, &unit->functions)
+        if (function->is_kernel)
+            strings_add_once(&kernels, demangle_identifier(function->name));
+    FOR_EACH (kernel, &unit->kernels)
+        strings_add_once(&kernels, demangle_identifier(kernel->name));
+    struct elf_section symbols = elf_find(&elf, ".symtab");
+    struct bytes names = elf_section(&elf, symbols.header.sh_link).contents;
+    struct hash_map counted = {0};
+    int64_t bytes = 0;
+    for (size_t i = 0; i < symbols.contents.size / sizeof(Elf64_Sym); i++) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, symbols.contents.data + i * sizeof symbol, sizeof symbol);
+        /* One function can have several names. */
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size < object.size &&
+            is_launch_code(elf_string(names, symbol.st_name), &kernels) &&
+            !(*hash_map_at(&counted, hash_number(symbol.st_shndx, (int64_t)symbol.st_value)))++)
+            bytes += (int64_t)symbol.st_size;
+    }
+    return bytes;
+}
 
 /* Fills in the unit's object, sizes, functions and kernels. The unit must be ranked and have its
  * outcome, and `record` its steps and effective flags. */
@@ -94,6 +132,7 @@ static void outputs_read(struct record *record, struct unit *unit, const struct 
     /* The code in any other link's output is that of its inputs, which have their own records. */
     if (unit->source || command->kind == KIND_DEVICE_LINK)
         read_unseen_code(record, unit, &output, &seen);
+    unit->launch_code_bytes = launch_code_bytes(unit, output.image);
     mapping_close(&output);
 }
 
@@ -113,11 +152,13 @@ void units_create(struct record *record, const struct command *command)
                                                   .output = command_output_of(command, input->word),
                                                   .language = input->language,
                                                   .object = no_object,
+                                                  .launch_code_bytes = UNKNOWN,
                                                   .word = input->word};
     }
     if (command_links(command))
-        *LIST_ADD(&record->units) =
-            (struct unit){.output = command_output_of(command, NULL), .object = no_object};
+        *LIST_ADD(&record->units) = (struct unit){.output = command_output_of(command, NULL),
+                                                  .object = no_object,
+                                                  .launch_code_bytes = UNKNOWN};
 }
 
 void units_name(struct record *record, const struct strings *folders)

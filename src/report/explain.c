@@ -10,7 +10,9 @@
 #include "model/details.h"
 #include "report/headers.h"
 #include "report/labels.h"
+#include "report/origins.h"
 #include "report/outcome.h"
+#include "report/parameters.h"
 #include "report/templates.h"
 #include "report/times.h"
 #include "report/unfinished.h"
@@ -100,7 +102,7 @@ static void list_headers(struct document *document, const struct measurement *un
     struct include_tree tree = details_include_tree(unit);
     struct table *headers = table_new("_header path text_bytes share included_through");
     FOR_EACH (header, &tree)
-        if (includes_is_chosen(&tree, header))
+        if (includes_has_own_cost(&tree, header))
             table_add(headers,
                       VALUES(as_text(includes_name(header->path, header->is_system)),
                              as_text(header->path), as_count(header->bytes),
@@ -119,29 +121,48 @@ static void list_headers(struct document *document, const struct measurement *un
                        "text_bytes=text,share,_header,included_through=included through");
 }
 
-static void list_templates(struct document *document, const struct measurement *unit, int64_t limit)
+static struct table *works_table(const struct largest_rows *works, double whole_s)
+{
+    struct table *table = table_new("part wall_s share");
+    FOR_EACH (row, works)
+        if ((*row)->sums.seconds > 0)
+            table_add(table, VALUES(as_text((*row)->label.name), as_real((*row)->sums.seconds),
+                                    as_real((*row)->sums.seconds / whole_s)));
+    return table;
+}
+
+/* `works` is a rollup by BY_KIND. */
+static void list_works(struct document *document, struct rollup *works, double whole_s)
+{
+    const double least_share = 0.01;
+    struct largest_rows rows = rollup_largest(works, MEASURE_SECONDS, UNKNOWN),
+                        large = templates_down_to(rows, least_share * whole_s);
+    document_add_table(document, "parts", works_table(&rows, whole_s), NULL);
+    document_add_table(document, NULL, works_table(&large, whole_s),
+                       "wall_s=about,share,part=goes to");
+}
+
+static void list_kernels(struct document *document, const struct measurement *unit, int64_t limit,
+                         bool knows_calls)
 {
     struct rollup *all = costs_of(unit, TEMPLATES_IN_FULL);
     double whole_s = unit->usage.wall_s;
-    struct largest_rows rows = rollup_largest(all, MEASURE_SECONDS, limit),
-                        large = templates_down_to(rows, SMALL_SHARE * whole_s);
-    document_add_table(document, "templates", templates_table(all, &rows, whole_s), NULL);
-    if (!all->count)
-        return;
-    document_say(document, "Kernels and device functions take about %s%s:",
-                 quantity_seconds(costs_named_s(all)),
-                 all->sums.code_bytes ? text_format(", and make %s of machine code",
-                                                    quantity_bytes((double)all->sums.code_bytes))
-                                      : "");
-    document_add_table(document, NULL, templates_table(all, &large, whole_s),
-                       TEMPLATES_COLUMNS "_template");
-    const struct rollup *first = all->items[0];
-    if (first->sums.seconds < LARGE_SHARE * whole_s)
+    struct largest_rows rows = rollup_largest(all, MEASURE_SECONDS, limit);
+    document_add_table(document, "templates", templates_table(&rows, whole_s), NULL);
+    struct rollup *origins = costs_of(unit, GROUPED(BY_ORIGIN));
+    rows = rollup_largest(origins, MEASURE_SECONDS, limit);
+    if (knows_calls && rows.count && rows.items[0]->first.origin != ORIGIN_OWN)
+        document_add_table(document, "origins", origins_table(&rows, whole_s), NULL);
+    else
+        origins_report(document, origins, whole_s, limit);
+    const struct rollup *first = all->count ? all->items[0] : NULL;
+    if (!first || first->sums.seconds < LARGE_SHARE * whole_s ||
+        origin_is_library(first->label.name))
         return;
     struct template_parameters parameters = template_parameters(first);
     FOR_EACH (parameter, &parameters)
         document_say(document, "In %s, %s", demangle_brief(first->label.name),
-                     template_describe_parameter(parameter));
+                     template_describe_fixing(parameter));
 }
 
 /* From the record alone, the host compiler's time has three parts. */
@@ -170,13 +191,16 @@ static void explain_host(struct document *document, const struct measurement *un
                  text_or(unit->settings->effective.host_opt, "0"), strings_join(&parts, ", "));
 }
 
-void explain_compile(struct document *document, const struct measurement *unit, int64_t limit)
+void explain_compile(struct document *document, const struct measurement *unit, int64_t limit,
+                     bool knows_calls)
 {
     if (unit->interrupted)
         unfinished_explain(document, unit);
+    list_kernels(document, unit, limit, knows_calls);
+    if (measurement_is_cuda(unit) && unit->outcome == UNIT_MEASURED && unit->usage.wall_s > 0)
+        list_works(document, costs_of(unit, GROUPED(BY_KIND)), unit->usage.wall_s);
     list_archs(document, unit);
     list_headers(document, unit, limit);
-    list_templates(document, unit, limit);
     explain_host(document, unit);
 }
 
@@ -267,41 +291,23 @@ void explain_link(struct document *document, const struct measurement *link, int
     list_libraries(document, link);
 }
 
-static struct table *works_table(const struct largest_rows *works, double whole_s)
-{
-    struct table *table = table_new("part wall_s share");
-    FOR_EACH (row, works)
-        if ((*row)->sums.seconds > 0)
-            table_add(table, VALUES(as_text((*row)->label.name), as_real((*row)->sums.seconds),
-                                    as_real((*row)->sums.seconds / whole_s)));
-    return table;
-}
-
 void explain_build(struct document *document, const struct scope *scope, int64_t limit)
 {
-    const double least_share = 0.01;
     struct times times = times_read(scope, GROUPED(BY_FILE));
-    struct rollup *works = costs_of_scope(scope, GROUPED(BY_KIND)),
-                  *templates = costs_of_scope(scope, GROUPED(BY_TEMPLATE));
     double whole_s = MAX(times.costs->sums.wholes.usage.wall_s, 1e-9);
     document_lead(document, "%s", times_headline(&times));
-    struct largest_rows rows = rollup_largest(works, MEASURE_SECONDS, UNKNOWN),
-                        large = templates_down_to(rows, least_share * whole_s);
-    document_add_table(document, "parts", works_table(&rows, whole_s), NULL);
-    document_add_table(document, NULL, works_table(&large, whole_s),
-                       "wall_s=about,share,part=goes to");
-    rows = rollup_largest(templates, MEASURE_SECONDS, limit);
-    large = templates_down_to(rows, least_share * whole_s);
-    document_add_table(document, "templates", templates_table(templates, &rows, whole_s), NULL);
-    if (large.count && large.items[0]->sums.seconds >= least_share * whole_s)
-        document_add_table(
-            document, NULL, templates_table(templates, &large, whole_s),
-            "wall_s=about,share,code_bytes=code,instances,_template=template or function,where=in");
+    origins_report(document, costs_of_scope(scope, GROUPED(BY_ORIGIN)), whole_s, limit);
+    templates_tell_repeats(document, costs_of_scope(scope, GROUPED(BY_FILE, BY_KERNEL)));
+    list_works(document, costs_of_scope(scope, GROUPED(BY_KIND)), whole_s);
+    struct largest_rows rows =
+        rollup_largest(costs_of_scope(scope, GROUPED(BY_TEMPLATE)), MEASURE_SECONDS, limit);
+    document_add_table(document, "templates", templates_table(&rows, whole_s), NULL);
     document_add_table(document, "files", times_of_files(&times, limit),
                        "wall_s=total,peak_rss_bytes=memory,_file=slowest files");
     struct rebuilds rebuilds = rebuilds_read(scope);
     document_add_table(document, "headers", rebuilds_table(&rebuilds, limit), NULL);
     if (rebuilds.touches->count && rebuilds.touches->items[0]->sums.count > 1)
         document_say(document, "%s.", rebuilds_describe_first(&rebuilds));
-    document_say(document, "'nvcc-trace explain NAME' opens a template, a file or a header.");
+    document_say(document,
+                 "'nvcc-trace explain NAME' opens an origin, a template, a file or a header.");
 }

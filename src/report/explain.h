@@ -9,5 +9,7 @@
 void explain_build(struct document *document, const struct scope *scope, int64_t limit);
 /* The first sentence for a compile or a link. One of the next two follows it. */
 void explain_lead(struct document *document, const struct measurement *unit);
-void explain_compile(struct document *document, const struct measurement *unit, int64_t limit);
+/* `knows_calls` says that the document already has the calls behind its kernels. */
+void explain_compile(struct document *document, const struct measurement *unit, int64_t limit,
+                     bool knows_calls);
 void explain_link(struct document *document, const struct measurement *link, int64_t limit);

@@ -5,6 +5,7 @@
 #include "cuda/include_graph.h"
 #include "model/costs.h"
 #include "model/details.h"
+#include "report/origins.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,6 +46,7 @@ struct strings header_candidates(const struct scope *scope, const char *name)
 struct header_use {
     struct table *files, *brought;
     struct strings includers;
+    struct measurement_list units;
     struct hash_map brought_rows;
     double wall_s, parsing_s;
     size_t graphs;
@@ -91,6 +93,7 @@ static void note_brought(struct header_use *use, const struct include_graph *gra
 static void add_use(struct header_use *use, const struct measurement *unit,
                     const struct header_list *headers, size_t index)
 {
+    *LIST_ADD(&use->units) = unit;
     use->wall_s += fmax(unit->usage.wall_s, 0);
     use->is_system = includes_is_system(headers->items[index].path, unit->settings->cuda_headers);
     table_add(use->files, VALUES(as_text(unit->source), as_real(unit->usage.wall_s)));
@@ -137,6 +140,7 @@ void header_report(struct document *document, const struct scope *scope, const c
                         named("sources", as_count((int64_t)use.files->rows.count)),
                         named("wall_s", as_real(use.wall_s)),
                         named("saving_s", as_real(use.parsing_s > 0 ? use.parsing_s : UNKNOWN)))));
+    origins_of_header(document, scope, path, &use.units);
     document_say(document, "It is included by %s.",
                  strings_sample(&use.includers, NAMED_INCLUDERS));
     if (use.parsing_s > 0)

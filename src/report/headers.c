@@ -2,11 +2,13 @@
 
 #include "base/path.h"
 #include "base/quantity.h"
+#include "base/words.h"
 #include "cuda/includes.h"
 #include "model/edits.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { PAST_COMPILES = 200 };
 
@@ -81,6 +83,9 @@ static int costliest_first(const void *left, const void *right, void *context)
 {
     const struct header_order *order = context;
     const struct rollup *a = *(struct rollup *const *)left, *b = *(struct rollup *const *)right;
+    bool is_a_borrowed = hash_map_get(&order->rebuilds->borrowed, a->label.key);
+    if (is_a_borrowed != (bool)hash_map_get(&order->rebuilds->borrowed, b->label.key))
+        return is_a_borrowed ? 1 : -1;
     int by_touch = ORDER_OF(b->sums.seconds, a->sums.seconds),
         by_history = ORDER_OF(history_s(order->rebuilds, b), history_s(order->rebuilds, a));
     if (by_history && (order->by_history || !by_touch))
@@ -95,10 +100,46 @@ static void sort_headers(const struct rebuilds *rebuilds, bool by_history)
                 costliest_first, &(struct header_order){rebuilds, by_history});
 }
 
+static bool is_vendored(const char *path)
+{
+    struct strings folders = strings_split(text_lower(path), "/");
+    return words_have(
+        &folders,
+        "third_party third-party thirdparty 3rdparty vendor extern external _deps site-packages");
+}
+
+/* The folder above the `include` folder that a header is in, or NULL. */
+static const char *package_of(const char *header)
+{
+    const char *include = NULL;
+    for (const char *at = header; (at = strstr(at, "/include/")); at++)
+        include = at;
+    return include ? text_copy_n(header, (size_t)(include - header)) : NULL;
+}
+
+/* A package's `include` folder is beside its sources. So a header is another project's if the
+ * files that read it mostly lie outside its package, unless it was seen to be edited. */
+static void find_borrowed(struct rebuilds *rebuilds)
+{
+    FOR_EACH (each, rebuilds->touches) {
+        const struct rollup *header = *each;
+        const char *path = header->label.name, *package = package_of(path);
+        bool is_own = !is_vendored(path_relative(path, header->first.unit->build->root));
+        double within_s = 0;
+        FOR_EACH (folder, header)
+            within_s +=
+                !package || path_is_under(text_format("%s/", (*folder)->label.name), package)
+                    ? (*folder)->sums.seconds
+                    : 0;
+        if (history_s(rebuilds, header) <= 0 && (!is_own || 2 * within_s < header->sums.seconds))
+            *hash_map_at(&rebuilds->borrowed, header->label.key) = 1;
+    }
+}
+
 struct rebuilds rebuilds_read(const struct scope *scope)
 {
-    struct rebuilds rebuilds = {rollup_new(GROUPED(BY_HEADER)),
-                                rollup_new(GROUPED(BY_HEADER, BY_KIND))};
+    struct rebuilds rebuilds = {.touches = rollup_new(GROUPED(BY_HEADER, BY_DIR)),
+                                .history = rollup_new(GROUPED(BY_HEADER, BY_KIND))};
     FOR_EACH (target, &scope->targets) {
         const struct measurement *timed = target_timed_record(target), *unit = target->measured;
         rollup_add(rebuilds.touches,
@@ -106,11 +147,16 @@ struct rebuilds rebuilds_read(const struct scope *scope)
         if (!unit || !unit->header_set)
             continue;
         const struct strings *headers = edits_own_headers(unit);
-        FOR_EACH (path, headers)
-            rollup_add_to(rebuilds.touches, *path,
-                          (struct sums){.seconds = fmax(unit->usage.wall_s, 0), .count = 1});
+        struct cost cost = {.labels[BY_DIR] = label_of(path_folder(unit->source)),
+                            .from.unit = unit,
+                            .sums = {.seconds = fmax(unit->usage.wall_s, 0), .count = 1}};
+        FOR_EACH (path, headers) {
+            cost.labels[BY_HEADER] = label_of(*path);
+            rollup_add(rebuilds.touches, &cost);
+        }
         add_history(rebuilds.history, unit);
     }
+    find_borrowed(&rebuilds);
     sort_headers(&rebuilds, false);
     return rebuilds;
 }
@@ -163,6 +209,9 @@ void rebuilds_report(struct document *document, const struct scope *scope, bool 
         document, "headers", rebuilds_table(&rebuilds, limit),
         "wall_s=a touch costs,share,sources=files,changes,history_s=has cost,_header");
     document_say_cut(document, headers->count, limit);
+    if (rebuilds.borrowed.count)
+        document_say(document, "%s of other projects, which a team seldom edits, come last.",
+                     quantity_of((long long)rebuilds.borrowed.count, "header"));
     if (rebuilds.history->count)
         document_say(document,
                      "'has cost' is the time of the recorded compiles that followed its changes%s.",

@@ -9,7 +9,11 @@ void headers_report(struct document *document, const struct scope *scope, int64_
 
 struct rebuilds {
     struct rollup *touches; /* by header: the compiles that read it, the costliest first */
-    struct rollup *history; /* by header and build: the compiles that followed its changes */
+    struct rollup *history;
+    struct hash_map borrowed;
+        /* the rows of `touches` that are another project's headers */ /* by header and build: the
+                                                                          compiles that followed its
+                                                                          changes */
 };
 
 struct rebuilds rebuilds_read(const struct scope *scope);

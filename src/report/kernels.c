@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "cuda/demangle.h"
 #include "cuda/gpu.h"
+#include "cuda/short_names.h"
 #include "model/kernels.h"
 #include "report/templates.h"
 
@@ -118,8 +119,7 @@ static void rank(struct kernel_rows *entries, enum kernel_sort sort, int64_t lim
 static void add_row(struct table *table, const struct kernel_row *entry)
 {
     const struct kernel *kernel = &entry->worst;
-    table_add(table, VALUES(as_text(demangle_brief(entry->instances > 1 ? entry->name
-                                                                        : entry->first->name)),
+    table_add(table, VALUES(as_text(entry->instances > 1 ? entry->name : entry->first->name),
                             as_text(entry->name)));
     table_set(table,
               VALUES(named("arch", as_text(kernel->arch)),
@@ -235,7 +235,7 @@ static void list_functions(struct document *document, const struct scope *scope,
     if (functions->count)
         document_say(document, "Device functions hold another %s:",
                      quantity_bytes((double)functions->sums.code_bytes));
-    document_add_table(document, "functions", templates_table(functions, &rows, 0),
+    document_add_table(document, "functions", templates_table(&rows, 0),
                        "code_bytes=code,instances=n,_template=function,where=file");
 }
 
@@ -262,9 +262,11 @@ void kernels_report(struct document *document, const struct scope *scope, enum k
                                         named("spilling", as_count(totals.spilling)),
                                         named("spills_unknown", as_count(totals.spills_unknown)),
                                         named("covers", as_text(scope->description)))));
-    document_add_table(document, "kernels", list_kernels(&kernels, sort, limit),
-                       each ? COLUMNS "_kernel,_file" : NULL);
-    document_add_table(document, "templates", list_families(&kernels, sort, limit),
+    struct table *all = list_kernels(&kernels, sort, limit),
+                 *families = list_families(&kernels, sort, limit);
+    short_names_in(each ? all : families, "_kernel");
+    document_add_table(document, "kernels", all, each ? COLUMNS "_kernel,_file" : NULL);
+    document_add_table(document, "templates", families,
                        each ? NULL : COLUMNS "instances=n,_kernel,_file");
     document_say_cut(document, each ? kernels.count : by_family(&kernels).count, limit);
     explain_columns(document, totals, each);

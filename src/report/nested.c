@@ -3,7 +3,9 @@
 #include "base/path.h"
 #include "cuda/demangle.h"
 #include "cuda/includes.h"
+#include "cuda/short_names.h"
 #include "report/labels.h"
+#include "report/origins.h"
 
 #include <sys/param.h>
 
@@ -24,8 +26,6 @@ static const char *name_for_people(const struct nesting *nesting, enum dimension
                                    const struct rollup *row)
 {
     const char *name = row->label.name;
-    if (!name)
-        return dimensions[dimension].unnamed;
     switch (dimension) {
     case BY_FILE:
         return labels_of_target(nesting->scope, row->first.target->latest);
@@ -33,9 +33,8 @@ static const char *name_for_people(const struct nesting *nesting, enum dimension
         return path_shown(name);
     case BY_HEADER:
         return includes_name(name, row->first.is_system);
-    case BY_TEMPLATE:
-    case BY_KERNEL:
-        return demangle_brief(name);
+    case BY_ORIGIN:
+        return origins_name(row);
     default:
         return name;
     }
@@ -60,7 +59,8 @@ static void set_amounts(struct table *table, const struct nesting *nesting,
 }
 
 /* `others` is how many rows this one sums, or 0 for a row of its own. */
-static void add_row(struct nesting *nesting, size_t level, const struct rollup *row, size_t others)
+static void add_row(struct nesting *nesting, size_t level, const struct rollup *row,
+                    const char *name, size_t others)
 {
     const struct grouping *grouping = nesting->grouping;
     struct table *table = others || level + 1 == grouping->count ? nesting->rows : nesting->groups;
@@ -72,8 +72,6 @@ static void add_row(struct nesting *nesting, size_t level, const struct rollup *
     set_amounts(table, nesting, row);
     table_set(table, VALUES(named("level", as_count((int64_t)level + 1)),
                             named("others", unless_zero((int64_t)others))));
-    const char *name = others ? text_format("(%zu more)", others)
-                              : name_for_people(nesting, grouping->by[level], row);
     table_add(nesting->shown, VALUES(as_text(text_format("%*s%s", 2 * (int)level, "", name))));
     set_amounts(nesting->shown, nesting, row);
 }
@@ -88,14 +86,20 @@ static void add_level(struct nesting *nesting, size_t level, struct rollup *pare
     if (level == nesting->grouping->count)
         return;
     struct largest_rows rows = rollup_largest(parent, nesting->sort, nesting->limit);
-    FOR_EACH (row, &rows) {
-        add_row(nesting, level, *row, 0);
-        add_level(nesting, level + 1, *row);
+    enum dimension dimension = nesting->grouping->by[level];
+    struct strings names = {0};
+    FOR_EACH (row, &rows)
+        strings_add(&names, name_for_people(nesting, dimension, *row));
+    if (dimension == BY_TEMPLATE || dimension == BY_KERNEL)
+        names = short_names(&names);
+    for (size_t i = 0; i < rows.count && i < names.count; i++) {
+        add_row(nesting, level, rows.items[i], names.items[i], 0);
+        add_level(nesting, level + 1, rows.items[i]);
     }
     if (rows.rest)
-        add_row(nesting, level, rows.rest, rows.others);
+        add_row(nesting, level, rows.rest, text_format("(%zu more)", rows.others), rows.others);
     if (has_cost(parent->unnamed)) {
-        add_row(nesting, level, parent->unnamed, 0);
+        add_row(nesting, level, parent->unnamed, dimensions[dimension].unnamed, 0);
         add_level(nesting, level + 1, parent->unnamed);
     }
 }
@@ -129,7 +133,8 @@ void nested_report(struct document *document, const struct scope *scope, struct 
         document_say(
             document,
             "Steps ran side by side (--threads): 'wall' is their share of the time that passed.");
-    if (grouping_has(grouping, BY_TEMPLATE) || grouping_has(grouping, BY_KERNEL))
+    if (grouping_has(grouping, BY_TEMPLATE) || grouping_has(grouping, BY_KERNEL) ||
+        grouping_has(grouping, BY_ORIGIN))
         document_say(document, "Below a step, times are estimates: what it took beyond parsing, "
                                "shared by the size of the code.");
     if (grouping_has(grouping, BY_HEADER))

@@ -3,35 +3,36 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "cuda/source.h"
 #include "model/details.h"
+#include "report/origins.h"
+#include "report/parameters.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum { NAMED_VALUES = 3, SHOWN_VALUES = 6, NAMED_TWINS = 3 };
+enum { NAMED_TWINS = 3 };
 
-struct table *templates_table(const struct rollup *all, const struct largest_rows *rows,
-                              double whole_s)
+struct table *templates_table(const struct largest_rows *rows, double whole_s)
 {
     struct table *table =
         table_new("_template name kind wall_s share cicc_s ptxas_s fatbinary_s host_s code_bytes "
                   "ptx_bytes instances sources where registers");
-    struct hash_map namesakes = {0};
-    FOR_EACH (row, all)
-        ++*hash_map_at(&namesakes, hash_text(0, demangle_brief((*row)->label.name)));
     FOR_EACH (each, rows) {
         const struct rollup *row = *each;
-        const char *name = row->label.name, *brief = demangle_brief(name);
+        const char *name = row->label.name;
         const double *seconds = row->phases->seconds;
         table_add(table,
-                  VALUES(as_text(hash_map_get(&namesakes, hash_text(0, brief)) > 1 ? name : brief),
-                         as_text(name), as_text(row->first.is_kernel ? "kernel" : "function"),
+                  VALUES(as_text(name), as_text(name),
+                         as_text(row->first.is_kernel ? "kernel" : "function"),
                          as_real(row->sums.seconds),
                          as_real(whole_s > 0 ? row->sums.seconds / whole_s : UNKNOWN),
                          as_real(seconds[PHASE_CICC]), as_real(seconds[PHASE_PTXAS]),
-                         as_real(seconds[PHASE_FATBINARY]), as_real(seconds[PHASE_CC1PLUS]),
+                         as_real(seconds[PHASE_FATBINARY]),
+                         as_real(row->first.unit->launch_code_bytes < 0 ? UNKNOWN
+                                                                        : seconds[PHASE_CC1PLUS]),
                          as_count(row->sums.code_bytes), unless_zero(row->sums.ptx_bytes),
                          as_count(text_equal(name, COSTS_UNNAMED) ? UNKNOWN : row->instances),
                          as_count(row->sources),
@@ -39,6 +40,7 @@ struct table *templates_table(const struct rollup *all, const struct largest_row
                                                   : path_base(row->first.unit->source)),
                          unless_zero(row->sums.registers)));
     }
+    short_names_in(table, "_template");
     return table;
 }
 
@@ -109,7 +111,7 @@ void templates_report(struct document *document, const struct scope *scope, enum
                         named("charged_s", as_real(charged_s)), named("wall_s", as_real(whole_s)),
                         named("code_bytes", as_count(all->sums.code_bytes)),
                         named("covers", as_text(scope->description)))));
-    document_add_table(document, "templates", templates_table(all, &rows, whole_s),
+    document_add_table(document, "templates", templates_table(&rows, whole_s),
                        TEMPLATES_COLUMNS "_template,where=in");
     document_say_cut(document, all->count, limit);
     if (all->count)
@@ -123,26 +125,6 @@ void templates_report(struct document *document, const struct scope *scope, enum
                           "what each parameter of the first template costs");
             break;
         }
-}
-
-/* The project's own headers come first, since a library's are many. */
-static struct strings names_in_source(const struct rollup *template, size_t count)
-{
-    const struct measurement *unit = template->first.unit;
-    const char *name = text_replace(demangle_brief(template->label.name), "<...>", "");
-    struct header_list headers = details_headers(unit);
-    for (int is_system = 0; is_system < 2; is_system++)
-        FOR_EACH (header, &headers) {
-            if (includes_is_system(header->path, unit->settings->cuda_headers) != is_system)
-                continue;
-            const char *code = source_read_code(header->path);
-            struct strings names = text_contains(code, name)
-                                       ? source_template_parameters(code, name, count)
-                                       : (struct strings){0};
-            if (names.count)
-                return names;
-        }
-    return (struct strings){0};
 }
 
 /* Adds an instance to another rollup, where it may also have a label of the view's. */
@@ -161,61 +143,32 @@ static struct rollup *instances_of(const struct rollup *template)
     return instances;
 }
 
-struct template_parameters template_parameters(const struct rollup *template)
+/* Of a library's template, the origins tell more than the parameters do. */
+static void list_origins(struct document *document, const struct rollup *template, int64_t limit)
 {
-    struct template_parameters all = {0}, varied = {0};
-    const struct rollup *instances = instances_of(template);
-    FOR_EACH (instance, instances) {
-        struct strings arguments = source_template_arguments((*instance)->label.name);
-        for (size_t i = 0; i < arguments.count; i++) {
-            if (i == all.count)
-                *LIST_ADD(&all) = (struct template_parameter){
-                    .position = i, .values = rollup_new(GROUPED(BY_KIND))};
-            regroup(all.items[i].values, *instance, label_of(arguments.items[i]));
+    struct rollup *origins = rollup_new(GROUPED(BY_ORIGIN));
+    FOR_EACH (file, template)
+        FOR_EACH (each, *file) {
+            struct rollup instance = **each;
+            struct origin origin = details_origin(instance.first.unit, instance.label.name);
+            instance.first.origin = origin.kind;
+            rollup_add_row(
+                origins, &instance,
+                (struct cost){
+                    .labels = {[BY_KERNEL] = instance.label, [BY_ORIGIN] = label_of(origin.name)}});
         }
-    }
-    struct strings names = all.count ? names_in_source(template, all.count) : (struct strings){0};
-    FOR_EACH (parameter, &all) {
-        size_t i = parameter->position;
-        parameter->name =
-            names.count && *names.items[i] ? names.items[i] : text_format("#%zu", i + 1);
-        parameter->whole_s = fmax(template->sums.seconds, 1e-9);
-        if (rollup_largest(parameter->values, MEASURE_SECONDS, UNKNOWN).count > 1)
-            *LIST_ADD(&varied) = *parameter;
-    }
-    return varied;
+    origins_report(document, origins, template->sums.seconds, limit);
 }
 
-const char *template_describe_parameter(const struct template_parameter *parameter)
+static void list_files(struct document *document, const struct rollup *origin, int64_t limit)
 {
-    struct strings parts = {0};
-    double largest_s = 0;
-    FOR_EACH (value, parameter->values) {
-        largest_s += parts.count < NAMED_VALUES ? (*value)->sums.seconds : 0;
-        strings_add(&parts,
-                    text_format("%s: %s", (*value)->label.name,
-                                quantity_percent((*value)->sums.seconds / parameter->whole_s)));
-    }
-    const char *largest = text_format("; the three largest are %s of the time",
-                                      quantity_percent(largest_s / parameter->whole_s));
-    return text_format("%s takes %zu values%s (%s).", parameter->name, parts.count,
-                       parts.count > NAMED_VALUES ? largest : "",
-                       strings_sample(&parts, SHOWN_VALUES));
-}
-
-static void list_parameters(struct document *document, const struct rollup *template)
-{
-    struct template_parameters parameters = template_parameters(template);
-    struct table *table = table_new("parameter value instances wall_s share code_bytes");
-    FOR_EACH (parameter, &parameters) {
-        document_say(document, "%s", template_describe_parameter(parameter));
-        FOR_EACH (value, parameter->values)
-            table_add(table, VALUES(as_text(parameter->name), as_text((*value)->label.name),
-                                    as_count((*value)->instances), as_real((*value)->sums.seconds),
-                                    as_real((*value)->sums.seconds / parameter->whole_s),
-                                    as_count((*value)->sums.code_bytes)));
-    }
-    document_add_table(document, "parameters", table, NULL);
+    struct table *table = table_new("source wall_s code_bytes instances");
+    FOR_EACH (file, origin)
+        table_add(table, VALUES(as_text((*file)->label.name), as_real((*file)->sums.seconds),
+                                as_count((*file)->sums.code_bytes), as_count((*file)->instances)));
+    table_sort(table, "wall_s");
+    document_add_table(document, "sources", table_head(table, (size_t)limit),
+                       "wall_s=time,code_bytes=code,instances=kernels,source=file");
 }
 
 static void list_instances(struct document *document, const struct rollup *template, int64_t limit)
@@ -223,10 +176,10 @@ static void list_instances(struct document *document, const struct rollup *templ
     struct table *table = table_new("name _instance wall_s code_bytes sources source");
     struct largest_rows rows = rollup_largest(instances_of(template), MEASURE_SECONDS, limit);
     FOR_EACH (row, &rows)
-        table_add(table,
-                  VALUES(as_text((*row)->label.name), as_text(demangle_brief((*row)->label.name)),
-                         as_real((*row)->sums.seconds), as_count((*row)->sums.code_bytes),
-                         as_count((*row)->sources), as_text((*row)->first.unit->source)));
+        table_add(table, VALUES(as_text((*row)->label.name), as_text((*row)->label.name),
+                                as_real((*row)->sums.seconds), as_count((*row)->sums.code_bytes),
+                                as_count((*row)->sources), as_text((*row)->first.unit->source)));
+    short_names_in(table, "_instance");
     document_add_table(document, "instances", table,
                        "wall_s=time,code_bytes=code,sources=files,_instance");
 }
@@ -256,11 +209,17 @@ static void list_twins(struct document *document, const struct rollup *template,
     struct rollup *wasted = wasted_copies(template);
     struct largest_rows rows = rollup_largest(wasted, MEASURE_SECONDS, limit);
     struct table *twins = table_new("copies wall_s code_bytes instances");
+    struct strings all = {0};
+    FOR_EACH (row, &rows) {
+        strings_add(&all, (*row)->label.name);
+        FOR_EACH (instance, *row)
+            strings_add(&all, (*instance)->label.name);
+    }
+    const char **name = short_names(&all).items;
     FOR_EACH (row, &rows) {
         struct strings names = {0};
-        strings_add(&names, demangle_brief((*row)->label.name));
-        FOR_EACH (instance, *row)
-            strings_add_once(&names, demangle_brief((*instance)->label.name));
+        for (size_t i = 0; i <= (*row)->count; i++)
+            strings_add_once(&names, *name++);
         strings_sort(&names);
         table_add(twins, VALUES(as_count((*row)->sums.count + 1), as_real((*row)->sums.seconds),
                                 as_count((*row)->sums.code_bytes),
@@ -275,22 +234,63 @@ static void list_twins(struct document *document, const struct rollup *template,
                        "wall_s=wasted,code_bytes=code,copies,instances");
 }
 
+void templates_tell_repeats(struct document *document, const struct rollup *files)
+{
+    struct rollup *origins = rollup_new(GROUPED(BY_ORIGIN));
+    struct hash_map seen = {0};
+    FOR_EACH (file, files)
+        FOR_EACH (each, *file) {
+            struct rollup copy = **each;
+            if (!copy.sums.digest ||
+                !(*hash_map_at(&seen, hash_number(copy.sums.digest, (int64_t)copy.label.key)))++)
+                continue;
+            struct origin origin = details_origin(copy.first.unit, copy.label.name);
+            copy.first.origin = origin.kind;
+            rollup_add_row(
+                origins, &copy,
+                (struct cost){
+                    .labels = {[BY_KERNEL] = copy.label, [BY_ORIGIN] = label_of(origin.name)}});
+        }
+    struct largest_rows rows = rollup_largest(origins, MEASURE_SECONDS, NAMED_TWINS);
+    document_add_table(document, "repeated", origins_table(&rows, files->sums.seconds), NULL);
+    if (rows.count && origins->sums.seconds >= SMALL_SHARE * files->sums.seconds)
+        document_say(
+            document,
+            "About %s and %s go to kernels that another file compiles too, most for %s (%s).",
+            quantity_seconds(origins->sums.seconds),
+            quantity_bytes((double)origins->sums.code_bytes), origins_name(rows.items[0]),
+            quantity_seconds(rows.items[0]->sums.seconds));
+}
+
 void template_report(struct document *document, const struct rollup *template, int64_t limit)
 {
     const struct sums *sums = &template->sums;
-    document_lead(document, "%s takes about %s and makes %s of machine code: %s in %s",
-                  template->label.name, quantity_seconds(sums->seconds),
-                  quantity_bytes((double)sums->code_bytes),
-                  quantity_of(template->instances, "instance"),
-                  template->sources > 1 ? quantity_of(template->sources, "file")
-                                        : path_shown(template->first.unit->source));
+    document_lead(
+        document, "%s takes about %s and makes %s of machine code: %s in %s", template->label.name,
+        quantity_seconds(sums->seconds), quantity_bytes((double)sums->code_bytes),
+        quantity_of(template->instances,
+                    template->first.origin == ORIGIN_OWN ? "instance" : "different kernel"),
+        template->sources > 1 ? quantity_of(template->sources, "file")
+                              : path_shown(template->first.unit->source));
     document_add_object(document, "summary",
                         table_of(VALUES(named("name", as_text(template->label.name)),
                                         named("wall_s", as_real(sums->seconds)),
                                         named("code_bytes", as_count(sums->code_bytes)),
                                         named("instances", as_count(template->instances)),
                                         named("sources", as_count(template->sources)))));
-    list_parameters(document, template);
+    if (template->first.origin != ORIGIN_OWN) {
+        struct largest_rows itself = {0};
+        *LIST_ADD(&itself) = (struct rollup *)template;
+        document_add_table(document, "origins", origins_table(&itself, 0), NULL);
+        const char *place = origins_place(template);
+        document_say(document, "These are a library's kernels, compiled for its sake.%s",
+                     place ? text_format(" It is at %s.", place) : "");
+        list_files(document, template, limit);
+    } else {
+        parameters_report(document, template);
+    }
+    if (origin_is_library(template->label.name))
+        list_origins(document, template, limit);
     list_instances(document, template, limit);
     list_twins(document, template, limit);
     const struct rollup *slowest = NULL;

@@ -10,9 +10,8 @@
 /* The grouping that a template must come from, if it is to be opened. */
 #define TEMPLATES_IN_FULL GROUPED(BY_TEMPLATE, BY_FILE, BY_KERNEL)
 
-/* `rows` are within `all`. `whole_s` is what the shares are of. */
-struct table *templates_table(const struct rollup *all, const struct largest_rows *rows,
-                              double whole_s);
+/* `whole_s` is what the shares are of. */
+struct table *templates_table(const struct largest_rows *rows, double whole_s);
 /* The first of `rows` that have at least this much time, and always the very first. */
 struct largest_rows templates_down_to(struct largest_rows rows, double least_s);
 void templates_report(struct document *document, const struct scope *scope, enum measure sort,
@@ -20,19 +19,7 @@ void templates_report(struct document *document, const struct scope *scope, enum
 /* Those that a user may mean by `name`, with or without their namespaces and "<...>". */
 struct largest_rows templates_find(const struct rollup *all, const char *name);
 
-struct template_parameter {
-    const char *name; /* from the source, if that is at hand; else like "#2" */
-    size_t position;
-    struct rollup *values; /* the slowest first */
-    double whole_s;        /* of the template */
-};
-
-struct template_parameters {
-    LIST_OF(struct template_parameter);
-};
-
-/* Those that take more than one value. */
-struct template_parameters template_parameters(const struct rollup *template);
-/* "ncols takes 8 values; the three largest are 60% of the time (...)." */
-const char *template_describe_parameter(const struct template_parameter *parameter);
+/* Tells of the machine code in `files`, a rollup by file and kernel, that several of them make. */
+void templates_tell_repeats(struct document *document, const struct rollup *files);
+/* Opens a template, or an origin. */
 void template_report(struct document *document, const struct rollup *template, int64_t limit);

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 #include "model/details.h"
 #include "trace/running.h"
 
@@ -26,7 +27,7 @@ static struct largest_function largest_in_ptx(const struct function_list *functi
     double all = 0;
     FOR_EACH (function, functions)
         all += text_equal(function->arch, largest->arch) ? (double)function->bytes : 0;
-    return (struct largest_function){demangle_short(largest->name), largest->bytes,
+    return (struct largest_function){short_name(demangle_short(largest->name)), largest->bytes,
                                      (double)largest->bytes / all};
 }
 

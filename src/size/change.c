@@ -77,6 +77,8 @@ static void add_changes(struct document *document, const char *key,
                         const struct two_inventories *sides, enum size_grouping grouping,
                         int64_t limit)
 {
+    /* In the overview, people get the origins in place of the templates. */
+    bool is_shown = !text_equal(key, "templates");
     struct table *table =
         table_new("name kind before_bytes after_bytes change_bytes unpacked_change_bytes note");
     struct row_changes changes = changes_of(sides, grouping);
@@ -101,10 +103,11 @@ static void add_changes(struct document *document, const char *key,
                   VALUES(as_text(text_format("(%zu more)", changes.count - table->rows.count)),
                          as_text(NULL), as_count(rest_before), as_count(rest_after),
                          as_difference(rest_before, rest_after)));
-    document_add_table(document, key, table,
-                       text_format("change_bytes=change,before_bytes=before,after_bytes=after,"
-                                   "unpacked_change_bytes=unpacked,name=%s,note",
-                                   rows_heading(grouping)));
+    rows_shorten_names(table, grouping);
+    const char *shown = text_format("change_bytes=change,before_bytes=before,after_bytes=after,"
+                                    "unpacked_change_bytes=unpacked,_name=%s,note",
+                                    rows_heading(grouping));
+    document_add_table(document, key, table, is_shown ? shown : NULL);
 }
 
 static bool is_notable(const struct two_inventories *sides, double bytes)
@@ -230,10 +233,10 @@ static void add_causes(struct document *document, const struct size_causes *caus
     document_add_table(document, "causes", table, NULL);
 }
 
-/* The template that grew or shrank most, where one explains much of the change in code. */
+/* The origin that grew or shrank most, where one explains much of the change in code. */
 static const char *main_template(const struct two_inventories *sides, double code_change)
 {
-    struct row_changes changes = changes_of(sides, SIZE_BY_TEMPLATE);
+    struct row_changes changes = changes_of(sides, SIZE_BY_ORIGIN);
     FOR_EACH (row, &changes)
         if (row->before->first.item || row->after->first.item)
             return row->change / code_change >= 0.5 ? text_format(", most in %s", row->label.name)
@@ -324,9 +327,11 @@ void size_compare(struct document *document, const struct inventory *before,
     add_changes(document, "rows", &sides, request->grouping, request->limit);
     if (request->is_overview && after->members.count > 2)
         add_changes(document, NULL, &sides, SIZE_BY_FILE, OVERVIEW_ROWS);
-    if (request->is_overview)
-        add_changes(document, "templates", &sides, SIZE_BY_TEMPLATE,
-                    request->limit == UNKNOWN ? UNKNOWN : OVERVIEW_ROWS);
+    if (request->is_overview) {
+        int64_t limit = request->limit == UNKNOWN ? UNKNOWN : OVERVIEW_ROWS;
+        add_changes(document, "origins", &sides, SIZE_BY_ORIGIN, limit);
+        add_changes(document, "templates", &sides, SIZE_BY_TEMPLATE, limit);
+    }
     tell_standing(document, &sides, &old, &new);
     add_causes(document, &causes);
     rows_add_sizes(document, after);

@@ -195,7 +195,7 @@ void size_report(struct document *document, const struct inventory *inventory,
         if (inventory->members.count > 2)
             rows_add_table(document, NULL, inventory, SIZE_BY_FILE, OVERVIEW_ROWS);
         if (inventory->holdings.count)
-            rows_add_table(document, NULL, inventory, SIZE_BY_TEMPLATE, OVERVIEW_ROWS);
+            rows_add_table(document, NULL, inventory, SIZE_BY_ORIGIN, OVERVIEW_ROWS);
         tell_duplicates(document, inventory, &duplicates);
         tell_gpus(document, &coverage, &gpus);
     }

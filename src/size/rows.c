@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "cuda/demangle.h"
+#include "cuda/short_names.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -40,14 +41,17 @@ static const struct {
     [SIZE_BY_PART] = {"part", "name kind archs " BYTES_KEYS, "name=part"},
     [SIZE_BY_TEMPLATE] = {"template",
                           "name kind " BYTES_KEYS " machine_code_bytes instantiations archs",
-                          "instantiations=instances,kind,name=template"},
+                          "instantiations=instances,kind,_name=template"},
+    [SIZE_BY_ORIGIN] = {"origin",
+                        "name kind " BYTES_KEYS " machine_code_bytes instantiations archs",
+                        "instantiations=instances,kind,_name=origin"},
     [SIZE_BY_KERNEL] = {"name",
                         "name kind " BYTES_KEYS " machine_code_bytes copies registers archs",
-                        "copies,registers=regs,kind,name"},
+                        "copies,registers=regs,kind,_name=name"},
     [SIZE_BY_SYMBOL] = {"name",
                         "name symbol kind arch place " BYTES_KEYS
                         " machine_code_bytes copies registers",
-                        "copies,registers=regs,arch,name"},
+                        "copies,registers=regs,arch,_name=name"},
     [SIZE_BY_FILE] = {"file", "file source " BYTES_KEYS " device_bytes",
                       "device_bytes=device,file,source"},
 };
@@ -80,7 +84,8 @@ const char *rows_arch_list(const struct strings *archs)
 
 static bool is_by_symbol(enum size_grouping grouping)
 {
-    return grouping == SIZE_BY_TEMPLATE || grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_SYMBOL;
+    return grouping == SIZE_BY_TEMPLATE || grouping == SIZE_BY_ORIGIN ||
+           grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_SYMBOL;
 }
 
 static struct label label_of_share(enum share share)
@@ -172,6 +177,10 @@ static struct label label_of_holding(const struct rollup *rollup, const struct h
         return (struct label){name,
                               hash_number(hash_number(key, holding->registers), holding->place)};
     }
+    if (grouping == SIZE_BY_ORIGIN && origin_is_library(name)) {
+        const char *origin = origin_of(name).name;
+        return (struct label){origin, hash_text(key, origin)};
+    }
     struct label label = {
         .key = hash_bytes(key, name, strcspn(name, "<") + (strchr(name, '<') != NULL))};
     if (!rollup_find(rollup, label)->label.key)
@@ -214,7 +223,7 @@ static struct rollup *group_symbols(const struct inventory *inventory, enum size
                      .count = holding->copies,
                      .registers = holding->registers,
                      .code_bytes = is_machine_code ? holding->own_bytes * holding->copies : 0}};
-        if (grouping == SIZE_BY_TEMPLATE)
+        if (grouping == SIZE_BY_TEMPLATE || grouping == SIZE_BY_ORIGIN)
             cost.labels[BY_KERNEL] = label_of(holding->name->readable);
         rollup_add(rollup, &cost);
     }
@@ -291,6 +300,16 @@ static const struct rollup *sum_of_others(const struct largest_rows *rows,
     return sum;
 }
 
+void rows_shorten_names(struct table *table, enum size_grouping grouping)
+{
+    table_add_columns(table, "_name");
+    FOR_EACH_ROW (row, table)
+        *table_cell(table, row, "_name") = *table_cell(table, row, "name");
+    /* The name of a template or an origin is short as it is. */
+    if (grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_SYMBOL)
+        short_names_in(table, "_name");
+}
+
 void rows_add_table(struct document *document, const char *key, const struct inventory *inventory,
                     enum size_grouping grouping, int64_t limit)
 {
@@ -305,6 +324,8 @@ void rows_add_table(struct document *document, const char *key, const struct inv
         remainders = rollup_largest(all->unnamed, MEASURE_SHIPPED, UNKNOWN);
     FOR_EACH (row, &remainders)
         add_row(table, *row, grouping, inventory->file_bytes);
+    if (is_by_symbol(grouping))
+        rows_shorten_names(table, grouping);
     document_add_table(document, key, table,
                        text_format(BYTES_SHOWN "%s", layouts[grouping].shown));
 }

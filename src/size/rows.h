@@ -6,7 +6,7 @@
 #include "model/rollup.h"
 #include "size/gpus.h"
 
-#define SIZE_GROUPINGS "arch|kind|template|kernel|file"
+#define SIZE_GROUPINGS "arch|kind|template|kernel|file|origin"
 /* The last two are those of --each. */
 enum size_grouping {
     SIZE_BY_ARCH,
@@ -14,6 +14,7 @@ enum size_grouping {
     SIZE_BY_TEMPLATE,
     SIZE_BY_KERNEL,
     SIZE_BY_FILE,
+    SIZE_BY_ORIGIN,
     SIZE_BY_PART,
     SIZE_BY_SYMBOL
 };
@@ -41,5 +42,7 @@ void rows_add_sizes(struct document *document, const struct inventory *inventory
 void rows_add_entries(struct document *document, const struct inventory *inventory);
 void rows_add_gpus(struct document *document, const struct gpu_list *gpus);
 void rows_add_notes(struct document *document, const struct inventory *inventory);
+/* Adds the column `_name`, with each row's `name` for people. */
+void rows_shorten_names(struct table *table, enum size_grouping grouping);
 /* The heading of the column that names a row. */
 const char *rows_heading(enum size_grouping grouping);

@@ -94,6 +94,7 @@ const struct field unit_fields[] = {
     FIELD_AS(struct unit, object.bytes, "output_bytes"),
     FIELD_AS(struct unit, object.digest, "output_digest"),
     FIELD_AS(struct unit, object.host_code_bytes, "host_code_bytes"),
+    FIELD(struct unit, launch_code_bytes),
     FIELD_AS(struct unit, object.has_device_code, "has_device_code"),
     {0},
 };
@@ -109,6 +110,7 @@ const struct field step_fields[] = {
     FIELD_AS(struct step, usage.peak_rss_bytes, "peak_rss_bytes"),
     FIELD(struct step, exit_status),
     FIELD(struct step, output_bytes),
+    FIELD(struct step, front_end_s),
     {0},
 };
 

@@ -51,6 +51,7 @@ struct step {
     struct usage usage;
     int exit_status;
     int64_t output_bytes;
+    double front_end_s; /* of cicc, until its C++ front end was done */
     /* Not stored. */
     const char *executable, *output;
     struct strings arguments;
@@ -69,6 +70,7 @@ struct unit {
     uint64_t preprocessed_digest; /* of all passes; not stored */
     bool headers_are_partial;
     struct object object;
+    int64_t launch_code_bytes; /* of its host code, what is there for the sake of kernels */
     struct size_list sizes;
     struct function_list functions;
     struct header_list headers;

@@ -25,6 +25,8 @@ DELETE FROM string WHERE id IN (SELECT chain_id FROM inclusion) AND text GLOB '*
 DROP TABLE inclusion;
 ALTER TABLE call ADD COLUMN seal INTEGER;
 ALTER TABLE unit ADD COLUMN work_digest INTEGER;
+ALTER TABLE unit ADD COLUMN launch_code_bytes INTEGER;
+ALTER TABLE step ADD COLUMN front_end_s REAL;
 
 -- name: copy_format_2
 INSERT INTO build (id, label, host, started_at, ended_at, has_work, exit_status, argv, jobs, root, git_commit,

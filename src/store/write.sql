@@ -73,17 +73,18 @@ WHERE project_source IS NOT :project_source OR project_output IS NOT :project_ou
 -- name: insert_unit
 INSERT INTO unit (call_id, n, target_id, outcome, language, wall_s, cpu_s, peak_rss_bytes,
     source_digest, output_bytes, output_digest, host_code_bytes, has_device_code, header_set,
-    kernel_set, text_digest, input_digest, headers_are_partial, size_set, function_set, work_digest)
+    kernel_set, text_digest, input_digest, headers_are_partial, size_set, function_set, work_digest,
+    launch_code_bytes)
 VALUES (:call_id, :n, :target_id, :outcome, :language, :wall_s, :cpu_s, :peak_rss_bytes,
         :source_digest, :output_bytes, :output_digest, :host_code_bytes, :has_device_code,
         :header_set, :kernel_set, :text_digest, :input_digest, :headers_are_partial, :size_set,
-        :function_set, :work_digest)
+        :function_set, :work_digest, :launch_code_bytes)
 
 -- name: insert_step
 INSERT INTO step (call_id, n, unit, phase, program, arch, offset_s, wall_s, cpu_s, peak_rss_bytes,
-    exit_status, output_bytes)
+    exit_status, output_bytes, front_end_s)
 VALUES (:call_id, :n, :unit, :phase, :program, :arch, :offset_s, :wall_s, :cpu_s, :peak_rss_bytes,
-        :exit_status, :output_bytes)
+        :exit_status, :output_bytes, :front_end_s)
 
 -- name: insert_version
 INSERT OR IGNORE INTO program_version (identity, version)

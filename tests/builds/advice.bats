@@ -89,7 +89,7 @@ build() {
     T run --quiet -- sh -c 'nvcc -c k.cu -o one.o && nvcc -c k.cu -o two.o && nvcc -DOTHER -c k.cu -o three.o'
     has "$(about duplicate-compile)" "k.cu: 1 compile"
     no_advice cache
-    T run --quiet -- sh -c 'nvcc -c k.cu -o one.o && nvcc -DNEW -c k.cu -o three.o'
+    T run --quiet -- sh -c 'nvcc -c k.cu -o one.o && nvcc -O1 -c k.cu -o three.o'
     has "$(about cache)" "1 of 2 files" ccache
     no_advice duplicate-compile
 }
