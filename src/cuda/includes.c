@@ -151,16 +151,32 @@ const char *includes_chain(const struct include_tree *tree, const struct inclusi
     return chain;
 }
 
+const char *includes_package(const char *header)
+{
+    const char *include = NULL;
+    for (const char *at = header; (at = strstr(at, "/include/")); at++)
+        include = at;
+    return include ? text_copy_n(header, (size_t)(include - header)) : NULL;
+}
+
+static bool is_own_choice(const struct include_tree *tree, const struct inclusion *header)
+{
+    if (!includes_is_chosen(tree, header))
+        return false;
+    const char *package = includes_package(tree->items[header->included_by].path);
+    return !package || path_is_under(tree->items[0].path, package);
+}
+
 /* A header's own includes follow it in the tree. */
 bool includes_has_own_cost(const struct include_tree *tree, const struct inclusion *header)
 {
     const double nearly_all = 0.9;
     int index = (int)(header - tree->items);
-    if (!includes_is_chosen(tree, header))
+    if (!is_own_choice(tree, header))
         return false;
     for (const struct inclusion *below = header + 1;
          below < tree->items + tree->count && below->included_by >= index; below++)
-        if (below->included_by == index && includes_is_chosen(tree, below) &&
+        if (below->included_by == index && is_own_choice(tree, below) &&
             (double)below->bytes >= nearly_all * (double)header->bytes)
             return false;
     return true;

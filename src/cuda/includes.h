@@ -53,7 +53,10 @@ bool includes_is_system(const char *path, const char *cuda_headers);
 struct include_tree includes_tree(const struct header_list *headers, const char *cuda_headers);
 /* Whether a project could change this inclusion: one of its own files makes it. */
 bool includes_is_chosen(const struct include_tree *tree, const struct inclusion *header);
-/* Whether it is chosen, and does more than pass on one include that holds nearly all of its text.
+/* The folder above the `include` folder that a header is in, or NULL. */
+const char *includes_package(const char *header);
+/* Whether it is chosen by the source's own package, and does more than pass on one include that
+ * holds nearly all of its text.
  */
 bool includes_has_own_cost(const struct include_tree *tree, const struct inclusion *header);
 /* As an #include would name a system header, else its path for people. */

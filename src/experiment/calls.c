@@ -46,54 +46,77 @@ static size_t words_in_common(const struct word_hashes *words, const struct hash
     return count;
 }
 
-/* The front end spells a name with its aliases, and the symbol without. So a kernel goes to the
- * instantiation that has most of its words, and of equals to one that has no kernel yet. */
-static const struct kernel_instantiation *instantiation_of(const struct rollup *kernel,
-                                                           const struct time_trace *trace,
-                                                           const struct hash_map *words,
-                                                           size_t *taken)
+/* An instantiation, while it waits for its kernel. */
+struct candidate {
+    const struct kernel_instantiation *instantiation;
+    struct hash_map words;
+    bool is_taken;
+};
+
+struct candidates {
+    LIST_OF(struct candidate);
+};
+
+static struct candidates candidates_of(const struct time_trace *trace)
+{
+    struct candidates candidates = {0};
+    FOR_EACH (each, &trace->kernels) {
+        struct candidate *candidate = LIST_ADD(&candidates);
+        *candidate = (struct candidate){.instantiation = each};
+        const char *text =
+            text_format("%s %s", each->detail, text_or(trace->uses.items[each->use].caller, ""));
+        struct word_hashes words = definitions_words(text, strlen(text));
+        FOR_EACH (word, &words)
+            *hash_map_at(&candidate->words, *word) = 1;
+    }
+    return candidates;
+}
+
+/* The front end spells a name with its aliases, and the symbol without, so they match only by their
+ * words. The kernel's origin counts most, and next that each instantiation makes one kernel. */
+static struct candidate *best_for(const struct rollup *kernel, struct origin origin,
+                                  struct candidates *candidates)
 {
     struct word_hashes own = definitions_words(kernel->label.name, strlen(kernel->label.name));
     const char *family = family_of(kernel);
-    size_t best = trace->kernels.count, most = 0;
-    for (size_t i = 0; i < trace->kernels.count; i++) {
-        if (!text_equal(trace->kernels.items[i].family, family))
-            continue;
-        size_t score = 2 * words_in_common(&own, &words[i]) + !taken[i];
-        if (score > most) {
+    uint64_t origin_word = hash_text(0, demangle_last_name(origin.name));
+    struct candidate *best = NULL;
+    size_t most = 0;
+    FOR_EACH (each, candidates) {
+        size_t rank = 2 * hash_map_get(&each->words, origin_word) + !each->is_taken,
+               score = rank * (own.count + 1) + words_in_common(&own, &each->words);
+        if (score > most && text_equal(each->instantiation->family, family)) {
             most = score;
-            best = i;
+            best = each;
         }
     }
-    taken[best]++;
-    return most ? &trace->kernels.items[best] : NULL;
+    return best;
 }
 
+static void charge(struct call *call, const struct rollup *kernel, struct origin origin)
+{
+    const struct rollup *instantiating = rollup_find(kernel, costs_label_of(WORK_INSTANTIATING));
+    call->kernels++;
+    call->kernels_s += kernel->sums.seconds - instantiating->sums.seconds;
+    call->code_bytes += kernel->sums.code_bytes;
+    call->type = origin.kind == ORIGIN_TYPE ? origin.name : call->type;
+}
+
+/* The kernels whose names tell most choose first. */
 static void charge_kernels(struct calls *calls, const struct rollup *kernels,
                            const struct time_trace *trace)
 {
-    size_t *taken = arena_alloc((trace->kernels.count + 1) * sizeof *taken);
-    struct hash_map *words = arena_alloc((trace->kernels.count + 1) * sizeof *words);
-    for (size_t i = 0; i < trace->kernels.count; i++) {
-        const struct kernel_instantiation *each = &trace->kernels.items[i];
-        const char *text =
-            text_format("%s %s", each->detail, text_or(trace->uses.items[each->use].caller, ""));
-        struct word_hashes all = definitions_words(text, strlen(text));
-        FOR_EACH (word, &all)
-            *hash_map_at(&words[i], *word) = 1;
-    }
-    FOR_EACH (kernel, kernels) {
-        const struct kernel_instantiation *found = instantiation_of(*kernel, trace, words, taken);
-        if (!found || found->use >= calls->count)
-            continue;
-        struct call *call = &calls->items[found->use];
-        struct origin origin = origin_of((*kernel)->label.name);
-        call->kernels++;
-        call->kernels_s += (*kernel)->sums.seconds -
-                           rollup_find(*kernel, costs_label_of(WORK_INSTANTIATING))->sums.seconds;
-        call->code_bytes += (*kernel)->sums.code_bytes;
-        call->type = origin.kind == ORIGIN_TYPE ? origin.name : call->type;
-    }
+    struct candidates candidates = candidates_of(trace);
+    for (enum origin_kind kind = ORIGIN_FUNCTION; kind <= ORIGIN_UNKNOWN; kind++)
+        FOR_EACH (kernel, kernels) {
+            struct origin origin = origin_of((*kernel)->label.name);
+            struct candidate *found =
+                origin.kind == kind ? best_for(*kernel, origin, &candidates) : NULL;
+            if (!found || found->instantiation->use >= calls->count)
+                continue;
+            found->is_taken = true;
+            charge(&calls->items[found->instantiation->use], *kernel, origin);
+        }
 }
 
 static double seconds_of(const struct call *call)

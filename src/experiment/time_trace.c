@@ -166,6 +166,7 @@ static void follow_spans(struct reading *reading)
     struct {
         LIST_OF(struct frame);
     } stack = {0};
+    int64_t process = UNKNOWN;
     LIST_SORT(&reading->spans, outermost_first);
     FOR_EACH (span, &reading->spans) {
         for (; stack.count; stack.count--) {
@@ -176,7 +177,9 @@ static void follow_spans(struct reading *reading)
         struct frame outer =
             stack.count ? stack.items[stack.count - 1] : (struct frame){.use = UNKNOWN};
         struct frame frame = *LIST_ADD(&stack) = enter(reading, span, outer);
-        if (span->kernel && frame.use >= 0)
+        /* Each architecture's cicc instantiates the same kernels again. */
+        process = span->kernel && process < 0 ? span->process : process;
+        if (span->kernel && frame.use >= 0 && span->process == process)
             *LIST_ADD(&reading->trace->kernels) = (struct kernel_instantiation){
                 demangle_brief(span->name), span->kernel, (size_t)frame.use};
     }

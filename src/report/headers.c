@@ -108,22 +108,13 @@ static bool is_vendored(const char *path)
         "third_party third-party thirdparty 3rdparty vendor extern external _deps site-packages");
 }
 
-/* The folder above the `include` folder that a header is in, or NULL. */
-static const char *package_of(const char *header)
-{
-    const char *include = NULL;
-    for (const char *at = header; (at = strstr(at, "/include/")); at++)
-        include = at;
-    return include ? text_copy_n(header, (size_t)(include - header)) : NULL;
-}
-
 /* A package's `include` folder is beside its sources. So a header is another project's if the
  * files that read it mostly lie outside its package, unless it was seen to be edited. */
 static void find_borrowed(struct rebuilds *rebuilds)
 {
     FOR_EACH (each, rebuilds->touches) {
         const struct rollup *header = *each;
-        const char *path = header->label.name, *package = package_of(path);
+        const char *path = header->label.name, *package = includes_package(path);
         bool is_own = !is_vendored(path_relative(path, header->first.unit->build->root));
         double within_s = 0;
         FOR_EACH (folder, header)

@@ -1,4 +1,5 @@
 #include "base/quantity.h"
+#include "cuda/short_names.h"
 #include "size/rows.h"
 #include "size/savings.h"
 #include "size/size.h"
@@ -91,7 +92,14 @@ static void tell_duplicates(struct document *document, const struct inventory *i
         document_say(document,
                      "Initialised __device__ data is stored for each architecture of each "
                      "file that has it. Keep one copy on the host, and upload it.");
-    document_add_table(document, NULL, table_head(duplicates->table, OVERVIEW_ROWS),
+    struct table *shown = table_new("wasted_bytes each_bytes stored kind name");
+    FOR_EACH_ROW (row, table_head(duplicates->table, OVERVIEW_ROWS)) {
+        table_add(shown, NO_VALUES);
+        FOR_EACH (key, &shown->keys)
+            *table_cell(shown, row, *key) = *table_cell(duplicates->table, row, *key);
+    }
+    short_names_in(shown, "name");
+    document_add_table(document, NULL, shown,
                        "wasted_bytes=wasted,each_bytes=each,stored=copies,kind,name");
 }
 

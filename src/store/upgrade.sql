@@ -53,7 +53,7 @@ UPDATE call SET seal = seal_of((SELECT text FROM string WHERE id = compiler_id),
     (SELECT text FROM string WHERE id = argv_id), (SELECT text FROM string WHERE id = environment_id));
 
 -- name: set_aside_format_1
--- Of format 1, the tables step, problem, timing and program_version stay as they are.
+-- Of format 1, the rows of step, problem, timing and program_version stay as they are.
 ALTER TABLE build RENAME TO old_build;
 ALTER TABLE string RENAME TO old_string;
 ALTER TABLE call RENAME TO old_call;
@@ -64,6 +64,7 @@ ALTER TABLE component RENAME TO old_component;
 ALTER TABLE input RENAME TO old_input;
 ALTER TABLE header RENAME TO old_header;
 ALTER TABLE kernel RENAME TO old_kernel;
+ALTER TABLE step ADD COLUMN front_end_s REAL;
 
 -- name: copy_format_1
 -- Each old table goes as soon as it can, so that the next new one takes its pages.

@@ -24,7 +24,7 @@ def check_flame(browser: Browser) -> None:
     has(browser.text("#flame-summary"), "hungry.cu:")
     browser.find("#measure option[value=bytes]").click()
     spells(block(browser, "hungry.cu").split(",")[0], hungry["code_bytes"])
-    has(block(browser, "The whole build", "varied.cu", "grid::reverse<...>", "grid::reverse<64>"), "reverse<64>:")
+    has(block(browser, "The whole build", "varied.cu", "reverse<...>", "reverse<64>"), "reverse<64>:")
 
 
 def check_figures(browser: Browser) -> None:
@@ -80,3 +80,17 @@ def check_detail_in_view(browser: Browser) -> None:
                 actions.click().perform()
         top = browser.evaluate("document.querySelector('#opened h3').getBoundingClientRect().top")
         assert 0 < top < height - 100, (top, height)
+
+
+def check_costs(browser: Browser) -> None:
+    templates = report("report", "--build", "after", "--templates")["templates"]
+    browser.find("#costs-by option[value=template]").click()
+    equal([name.get_attribute("title") for name in browser.find_all("#costs code")], [row["name"] for row in templates])
+    for row, template in zip(browser.rows("#costs tbody tr"), templates):
+        spells(row[0], template["wall_s"])
+    [place] = [index for index, row in enumerate(templates) if row["name"] == "grid::reverse<...>"]
+    browser.find_all("#costs tbody button")[place].click()
+    equal(browser.texts(".ranked .base"), ["varied.cu"])
+    browser.find("#grouping option[value=template]").click()
+    spells(block(browser, "reverse<...>").split(",")[0], templates[place]["wall_s"], 0.01)
+    has(browser.text("#blocks"), "varied.cu")

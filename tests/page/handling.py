@@ -1,6 +1,7 @@
 """Checks of the page under a real mouse, fingers and keys."""
 
 import os
+import time
 from typing import Any
 
 from browser import Browser
@@ -183,3 +184,26 @@ def check_keyboard(browser: Browser) -> None:
     tab_to(browser, ".trend-chart")
     press(browser, Keys.END + Keys.LEFT)
     has(browser.text("#spoken"), "before", "All outputs")
+
+
+def check_opening(browser: Browser) -> None:
+    """The window is so low that the detail starts below it, and the page scrolls."""
+    for width in 1280, 390:
+        browser.resize(width, 500)
+        browser.command("Emulation.setTouchEmulationEnabled", enabled=width == 390, maxTouchPoints=2)
+        chart = Chart(browser)
+        name, place = chart.first_call()
+        [[end]] = query(f"SELECT (calls.started_at + calls.wall_s - builds.started_at) / builds.wall_s FROM calls "
+                        f"JOIN builds ON builds.id = build_id WHERE build_id = {LAST} ORDER BY calls.started_at LIMIT 1")
+        browser.evaluate("document.getElementById('chart').scrollIntoView({block: 'end'})")
+        if width == 390:
+            chart.touch([end - 0.005])
+        else:
+            point = chart.point(place)
+            for count in 1, 2:
+                for kind in "mousePressed", "mouseReleased":
+                    browser.command("Input.dispatchMouseEvent", type=kind, **point, button="left", clickCount=count)
+        time.sleep(1)
+        equal(browser.text("#opened h3"), name)
+        browser.find("#zoom-all").click()
+        browser.evaluate("document.getElementById('opened').replaceChildren()")

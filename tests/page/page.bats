@@ -222,3 +222,13 @@ browse() {
     T export --format html --build last --output page.html
     browse series
 }
+
+@test "kernels are ranked as by report, a row leads to its files, and the flame graph groups by it" {
+    with_builds
+    browse costs
+}
+
+@test "a double click, or a tap near the end of a bar on a phone, opens a call and leaves it open" {
+    with_builds
+    browse opening
+}

@@ -28,13 +28,13 @@ state() {
     is "$(json '.archs[].arch' explain all.cu)" "all sm_80"
     is "$(json '.headers[] | select(.path | endswith("/complex")) | .included_through' explain all.cu)" "all.cu > common.h > inner.h"
     is "$(json '.templates[0].name, (.templates[] | select(.instances == 2) | .name)' explain all.cu)" "hungry grid::reverse<...>"
-    is "$(json '.headers[0] | (.path | near), .sources' report --headers)" "my include/common.h 1"
+    is "$(json '.headers[0] | (.path | split("/")[-1]), .sources' report --headers)" "complex 1"
 }
 
 @test "explain --recompile times headers, templates and kernels" {
     nvcc --help | grep -q fdevice-time-trace || skip "this nvcc has no --fdevice-time-trace"
     is "$(json '.header_times[0].header, (.template_times | length > 0), (.kernel_times[] | select(.kernel == "hungry") | .ptxas_s > 0)' \
-        explain all.cu --recompile)" "my include/common.h true true"
+        explain all.cu --recompile)" "<complex> true true"
 }
 
 @test "try compiles variants in turn, and leaves the tree and the history alone" {

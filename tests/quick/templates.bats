@@ -37,7 +37,7 @@ write_project() {
     is "$(json '.parameters[] | .parameter + "=" + .value' explain wide)" \
         "Real=double Real=float ncols=200 ncols=2 unused=false unused=true"
     is "$(json '.identical[].instances' report --templates 'wide<...>')" "wide<float, 2, false>, wide<float, 2, true>"
-    has "$(T explain)" "making device code" "wide<...>"
+    has "$(T explain)" "making machine code" "wide<...>"
 }
 
 @test "a name that templates of several namespaces share opens none of them by chance" {
