@@ -44,7 +44,7 @@ static void add_function(struct reading *reading, const char *symbol, enum phase
     rollup_add(reading->trace->functions,
                &(struct cost){.labels[BY_KIND] = label_of(kept_name(reading, symbol)),
                               .phase = phase,
-                              .sums = {.seconds = seconds, .steps = {{seconds}, 1}}});
+                              .sums = {.seconds = seconds, .steps = {{.wall_s = seconds}, 1}}});
 }
 
 /* The detail of an instantiation reads "template [instantiation]". */

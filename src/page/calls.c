@@ -322,14 +322,16 @@ static void write_kernels(const struct call_layout *layout)
         struct strings names = {0};
         FOR_EACH (kernel, &kernels)
             strings_add(&names, details_symbol_name(unit, kernel->name));
-        const char **name = names.items, **label = short_names(&names).items;
-        FOR_EACH (kernel, &kernels)
+        struct strings labels = short_names(&names);
+        for (size_t i = 0; i < names.count && i < labels.count; i++) {
+            const struct kernel *kernel = &kernels.items[i];
             packed_add(&packer,
-                       VALUES(as_count(set), as_text(*name++), as_text(*label++),
+                       VALUES(as_count(set), as_text(names.items[i]), as_text(labels.items[i]),
                               as_text(kernel->arch), as_count(kernel->registers),
                               as_count(kernel->spill_store_bytes), as_count(kernel->stack_bytes),
                               as_count(kernel->shared_bytes), as_count(kernel->code_bytes),
                               as_count(llround(100 * kernels_occupancy(kernel)))));
+        }
         set++;
     }
     packed_end(&packer);
@@ -350,12 +352,13 @@ static void write_charges(const struct call_layout *layout)
         struct strings names = {0};
         FOR_EACH (kernel, kernels)
             strings_add(&names, (*kernel)->label.name);
-        const char **label = short_names(&names).items;
+        struct strings labels = short_names(&names);
         FOR_EACH (kernel, kernels) {
             const char *name = (*kernel)->label.name;
             const double *seconds = (*kernel)->phases->seconds;
             packed_add(&packer,
-                       VALUES(as_count((int64_t)placed->position), as_text(*label++),
+                       VALUES(as_count((int64_t)placed->position),
+                              as_text(labels.items[kernel - kernels->items]),
                               as_text(demangle_family(name)),
                               as_text(details_origin(placed->unit, name).name),
                               milliseconds(seconds[PHASE_CICC]), milliseconds(seconds[PHASE_PTXAS]),

@@ -8,12 +8,9 @@
 void headers_report(struct document *document, const struct scope *scope, int64_t limit);
 
 struct rebuilds {
-    struct rollup *touches; /* by header: the compiles that read it, the costliest first */
-    struct rollup *history;
-    struct hash_map borrowed;
-        /* the rows of `touches` that are another project's headers */ /* by header and build: the
-                                                                          compiles that followed its
-                                                                          changes */
+    struct rollup *touches;   /* by header and folder: the compiles that read it */
+    struct rollup *history;   /* by header and build: the compiles that followed its changes */
+    struct hash_map borrowed; /* the rows of `touches` that are another project's headers */
 };
 
 struct rebuilds rebuilds_read(const struct scope *scope);
