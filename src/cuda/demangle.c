@@ -163,6 +163,12 @@ const char *demangle_last_name(const char *function)
     return text_starts(name, "operator") ? name : text_copy_n(name, strcspn(name, "<"));
 }
 
+const char *demangle_start(const char *symbol)
+{
+    const char *at = symbol + strspn(symbol, "_ZNKL");
+    return next_qualified(&at);
+}
+
 const char *demangle_identifier(const char *symbol)
 {
     const char *at = text_or(strstr(symbol, "_Z"), ""), *last = symbol;

@@ -18,6 +18,8 @@ const char *demangle_brief(const char *short_name);
 const char *demangle_function(const char *short_name);
 /* What its definition calls such a function: "load". */
 const char *demangle_last_name(const char *function);
+/* The name that a mangled one starts with, as far as it is spelled in full: "app::sgemm". */
+const char *demangle_start(const char *symbol);
 /* The last identifier of a mangled name before its arguments, with its length: "5sgemm". */
 const char *demangle_identifier(const char *symbol);
 

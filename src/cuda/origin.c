@@ -11,10 +11,22 @@
     "ushort4 int2 int3 int4 uint2 uint3 uint4 long2 long4 longlong2 ulonglong2 float2 float3 "    \
     "float4 double2 double3 double4"
 
+/* A project can have Thrust and CUB put into a namespace of its own, as PyTorch does. */
+static const char *library_of(const char *name)
+{
+    const char *libraries = LIBRARIES;
+    for (int depth = 0; depth < 2; depth++, libraries = "cub thrust") {
+        const char *word = text_copy_n(name, strspn(name, DEMANGLE_WORD));
+        name = text_after(name + strlen(word), "::");
+        if (!name || text_among(word, libraries))
+            return name ? word : NULL;
+    }
+    return NULL;
+}
+
 bool origin_is_library(const char *name)
 {
-    const char *end = name + strspn(name, DEMANGLE_WORD);
-    return text_starts(end, "::") && text_among(text_copy_n(name, (size_t)(end - name)), LIBRARIES);
+    return library_of(name);
 }
 
 const char *origin_kind_name(enum origin_kind kind)
@@ -82,8 +94,7 @@ const char *origin_shown(struct origin origin)
     if (origin.kind == ORIGIN_OWN)
         return demangle_brief(origin.name);
     if (origin.kind == ORIGIN_UNKNOWN)
-        return text_format("%.*s::%s", (int)strcspn(origin.name, ":"), origin.name,
-                           demangle_brief(origin.name));
+        return text_format("%s::%s", library_of(origin.name), demangle_brief(origin.name));
     struct strings words = strings_split(origin.name, ":");
     if (words.count < 2)
         return origin.name;

@@ -7,6 +7,7 @@
 #include "binary/sizes.h"
 #include "cuda/build_system.h"
 #include "cuda/demangle.h"
+#include "cuda/origin.h"
 #include "record/bazel.h"
 #include "record/cache.h"
 #include "record/headers.h"
@@ -81,8 +82,7 @@ static struct size_list read_sizes(struct mapping *output, int64_t unpack_limit)
 /* A kernel's stubs are named after it. The host code of Thrust and CUB does little but launch. */
 static bool is_launch_code(const char *symbol, const struct strings *kernels)
 {
-    if (text_among(symbol,
-                   "_ZN3cub* _ZNK3cub* _ZN6thrust* _ZNK6thrust* _ZL24__sti____cudaRegisterAll*"))
+    if (origin_is_library(demangle_start(symbol)) || text_contains(symbol, "__cudaRegisterAll"))
         return true;
     FOR_EACH (kernel, kernels)
         if (strstr(symbol, *kernel))

@@ -26,6 +26,7 @@ TEST(a_kernel_is_charged_to_the_project_code_that_its_name_holds)
         enum origin_kind kind;
     } cases[] = {
         {"app::sgemm<128, cutlass::half_t>", "app::sgemm<...>", ORIGIN_OWN},
+        {"app::cub::Sum<app::thrust::plus<int> >", "app::cub::Sum<...>", ORIGIN_UNKNOWN},
         {"cubic::solve", "cubic::solve", ORIGIN_OWN},
         {REDUCE("Dense", "int"), "app::util::AllOf", ORIGIN_FUNCTION},
         {"cub::Each<app::Tree<3>::grow(int) const::{lambda(int)#2}>", "app::Tree::grow",
