@@ -115,10 +115,15 @@ static void instantiate_once(struct advisor *advisor)
     if (!files.count)
         return;
     LIST_SORT(&instances, most_code_first);
+    struct strings shown = {0};
+    FOR_EACH (instance, &instances)
+        strings_add(&shown, instance->name);
+    shown = short_names(&shown);
     FOR_EACH (instance, &instances)
         if (instance->files > 1)
             strings_add(&names,
-                        text_format("%s (%zu files)", short_name(instance->name), instance->files));
+                        text_format("%s (%zu files)", shown.items[instance - instances.items],
+                                    instance->files));
     advice_add(
         advisor,
         (struct advice){

@@ -22,14 +22,18 @@ struct file_part {
 static void deal(const struct largest_rows *kernels, struct file_part *parts, size_t count)
 {
     double all = 1e-9;
-    FOR_EACH (kernel, kernels)
+    struct strings names = {0};
+    FOR_EACH (kernel, kernels) {
         all += (*kernel)->sums.seconds;
+        strings_add(&names, (*kernel)->label.name);
+    }
+    names = short_names(&names);
     FOR_EACH (kernel, kernels) {
         struct file_part *lightest = parts;
         for (size_t i = 1; i < count; i++)
             lightest = parts[i].share < lightest->share ? &parts[i] : lightest;
         lightest->share += (*kernel)->sums.seconds / all;
-        strings_add(&lightest->kernels, short_name((*kernel)->label.name));
+        strings_add(&lightest->kernels, names.items[kernel - kernels->items]);
     }
 }
 

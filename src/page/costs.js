@@ -1,5 +1,8 @@
 /* The build's kernels, ranked by origin or by template. A row leads to its files. */
 
+/** An origin with this share of the compile time is named at the top of the page. */
+const LEADING_ORIGIN = 0.05;
+
 /** @param {Recording} recording @param {(search: string) => void} findFiles */
 function showCosts({records: {costs}}, findFiles) {
     const menu = /** @type {HTMLSelectElement} */ (byId("costs-by"));
@@ -22,6 +25,11 @@ function showCosts({records: {costs}}, findFiles) {
             ]),
         );
     };
+    const [first] = costs.origins;
+    if (first.share >= LEADING_ORIGIN)
+        byId("remarks").prepend(
+            make("p", `Of the kernels, those for ${first.origin}${first.place ? ` (${first.place})` : ""} cost most: about ${seconds(first.wall_s)}.`),
+        );
     menu.addEventListener("change", show);
     show();
 }

@@ -36,7 +36,7 @@ replay() {
         "$(json '.templates[] | .name, .wall_s' report --templates)"
     is "$(json '.groups[] | select(.phase) | .phase, .steps_s' report --by phase,file)" "$(json '.phases[] | .phase, .wall_s' report --by phase)"
     is "$(json '.groups[] | .header, .text_bytes' report --by header,file --sort size)" "$(json '.headers[] | .path, .text_bytes' report --headers)"
-    for by in file,file nothing file,nothing ,; do
+    for by in file,file nothing file,nothing ','; do
         run -2 nvcc-trace report --by $by
         has "$output" --by
     done
