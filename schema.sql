@@ -157,7 +157,7 @@ CREATE TABLE unit (
     size_set INTEGER,
     function_set INTEGER,
     work_digest INTEGER,   -- of the preprocessed text, the flags that act after it, and the tools
-    launch_code_bytes INTEGER, -- of the host code: kernels' stubs, and Thrust's and CUB's functions
+    launch_code_bytes INTEGER, -- of the host code: what launches kernels, and Thrust's and CUB's functions
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 -- Call ids grow with time, so this leads straight to a target's newest record.

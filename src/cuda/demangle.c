@@ -169,15 +169,6 @@ const char *demangle_start(const char *symbol)
     return next_qualified(&at);
 }
 
-const char *demangle_identifier(const char *symbol)
-{
-    const char *at = text_or(strstr(symbol, "_Z"), ""), *last = symbol;
-    at += strspn(at, "_ZNKL");
-    for (const char *word; (word = next_identifier(&at)); at += *at == 'L')
-        last = text_format("%zu%s", strlen(word), word);
-    return last;
-}
-
 bool demangle_starts_name(const char *at)
 {
     return isalpha((unsigned char)*at) || *at == '_';

@@ -20,8 +20,6 @@ const char *demangle_function(const char *short_name);
 const char *demangle_last_name(const char *function);
 /* The name that a mangled one starts with, as far as it is spelled in full: "app::sgemm". */
 const char *demangle_start(const char *symbol);
-/* The last identifier of a mangled name before its arguments, with its length: "5sgemm". */
-const char *demangle_identifier(const char *symbol);
 
 /* One step of a qualified name, such as `tile<8>` in `ns::tile<8>::load(int)::{lambda()#1}`. */
 struct name_part {

@@ -20,7 +20,8 @@ static void read_marker(struct marker_scan *scan, const char *line, size_t lengt
         return;
     size_t *known = hash_map_at(&scan->index, hash_bytes(0, name, (size_t)(end - name)));
     /* A name that no #include led to comes from a #line, and is another for the current file. */
-    if (!*known && scan->current && !text_starts(end, "\" 1")) {
+    bool is_included = line + length - end > 2 && end[1] == ' ' && end[2] == '1';
+    if (!*known && scan->current && !is_included) {
         *known = scan->current;
     } else if (!*known) {
         *LIST_ADD(&scan->headers) = (struct header){

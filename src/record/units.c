@@ -6,11 +6,10 @@
 #include "binary/ptx.h"
 #include "binary/sizes.h"
 #include "cuda/build_system.h"
-#include "cuda/demangle.h"
-#include "cuda/origin.h"
 #include "record/bazel.h"
 #include "record/cache.h"
 #include "record/headers.h"
+#include "record/launch_code.h"
 #include "record/project.h"
 #include "record/steps.h"
 
@@ -79,44 +78,6 @@ static struct size_list read_sizes(struct mapping *output, int64_t unpack_limit)
                : by_headers;
 }
 
-/* A kernel's stubs are named after it. The host code of Thrust and CUB does little but launch. */
-static bool is_launch_code(const char *symbol, const struct strings *kernels)
-{
-    if (origin_is_library(demangle_start(symbol)) || text_contains(symbol, "__cudaRegisterAll"))
-        return true;
-    FOR_EACH (kernel, kernels)
-        if (strstr(symbol, *kernel))
-            return true;
-    return false;
-}
-
-static int64_t launch_code_bytes(const struct unit *unit, struct bytes object)
-{
-    struct elf elf;
-    if (!unit->source || !unit->object.has_device_code || !elf_open(object, &elf))
-        return UNKNOWN;
-    struct strings kernels = {0};
-    FOR_EACH (function, &unit->functions)
-        if (function->is_kernel)
-            strings_add_once(&kernels, demangle_identifier(function->name));
-    FOR_EACH (kernel, &unit->kernels)
-        strings_add_once(&kernels, demangle_identifier(kernel->name));
-    struct elf_section symbols = elf_find(&elf, ".symtab");
-    struct bytes names = elf_section(&elf, symbols.header.sh_link).contents;
-    struct hash_map counted = {0};
-    int64_t bytes = 0;
-    for (size_t i = 0; i < symbols.contents.size / sizeof(Elf64_Sym); i++) {
-        Elf64_Sym symbol;
-        memcpy(&symbol, symbols.contents.data + i * sizeof symbol, sizeof symbol);
-        /* One function can have several names. */
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size < object.size &&
-            is_launch_code(elf_string(names, symbol.st_name), &kernels) &&
-            !(*hash_map_at(&counted, hash_number(symbol.st_shndx, (int64_t)symbol.st_value)))++)
-            bytes += (int64_t)symbol.st_size;
-    }
-    return bytes;
-}
-
 /* Fills in the unit's object, sizes, functions and kernels. The unit must be ranked and have its
  * outcome, and `record` its steps and effective flags. */
 static void outputs_read(struct record *record, struct unit *unit, const struct command *command,
@@ -132,7 +93,8 @@ static void outputs_read(struct record *record, struct unit *unit, const struct 
     /* The code in any other link's output is that of its inputs, which have their own records. */
     if (unit->source || command->kind == KIND_DEVICE_LINK)
         read_unseen_code(record, unit, &output, &seen);
-    unit->launch_code_bytes = launch_code_bytes(unit, output.image);
+    if (unit->source && unit->object.has_device_code)
+        unit->launch_code_bytes = launch_code_bytes(output.image);
     mapping_close(&output);
 }
 

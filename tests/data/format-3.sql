@@ -335,7 +335,7 @@ CREATE TABLE unit (
     size_set INTEGER,
     function_set INTEGER,
     work_digest INTEGER,   -- of the preprocessed text, the flags that act after it, and the tools
-    launch_code_bytes INTEGER, -- of the host code: kernels' stubs, and Thrust's and CUB's functions
+    launch_code_bytes INTEGER, -- of the host code: what launches kernels, and Thrust's and CUB's functions
     PRIMARY KEY (call_id, n)
 ) WITHOUT ROWID;
 INSERT INTO unit VALUES(924646912186892519,0,5535371863576956311,'measured','cuda',0.9811571899999762536,0.75364999999999993107,193323008,6061150436670859977,NULL,NULL,NULL,NULL,9105672768744108351,8288959807714577619,-502014229900171207,-4385755318646056122,0,NULL,-2115642581897890205,NULL,NULL);

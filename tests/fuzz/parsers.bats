@@ -4,7 +4,7 @@ load ../helper
 
 # Usage: survives TARGET
 survives() {
-    run -0 "$ROOT/tests/fuzz/run" "$1" 5
+    output=$("$ROOT/tests/fuzz/run" "$1" 5) || fail "$output"
     # A fuzzer that does not reach its parser covers a few edges of the harness.
     [[ $output =~ cov:\ ([0-9]+) ]]
     ((BASH_REMATCH[1] > 50))

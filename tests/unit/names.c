@@ -66,7 +66,7 @@ TEST(a_name_that_is_too_long_for_the_demangler_keeps_its_template_and_its_origin
     CHECK_TEXT(demangle_family(name), "cub::Reduce<...>");
     CHECK_TEXT(origin_of(name).name, "app::total");
     CHECK(text_differs(name, demangle_short(text_format("%siEEvv", buffer_text(&mangled)))));
-    CHECK_TEXT(demangle_identifier("_ZN3appL5sgemmILi8EEEvPf"), "5sgemm");
+    CHECK_TEXT(demangle_start("_ZN3app5sgemmILi8EEEvPf"), "app::sgemm");
 }
 
 TEST(any_names_that_differ_are_shown_differently)
