@@ -215,7 +215,8 @@ struct strings short_names(const struct strings *names)
     struct hash_map labels = {0}, kin = {0};
     struct rows rows = {0};
     FOR_EACH (name, names)
-        if (!is_off && *name && !hash_map_find(&labels, hash_text(0, *name))) {
+        if (!is_off && *name && demangle_starts_name(*name) &&
+            !hash_map_find(&labels, hash_text(0, *name))) {
             struct row *row = *LIST_ADD(&rows) = row_of(*name);
             *LIST_ADD(kin_of(&kin, row)) = row;
             hash_map_put(&labels, hash_text(0, *name), row->plain);

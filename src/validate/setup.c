@@ -91,6 +91,9 @@ static struct job *add_job(struct batch *batch, const struct validation *plan,
     struct job *job = LIST_ADD(&batch->jobs);
     *job = plan_nvcc_job(plan, setup->toolchain, variant && variant->is_ptx_only, setup->database,
                          text_format("-O3 %s", variant ? variant->flags : ""));
+    /* The output folder is a new one each time, so it cannot name the series. */
+    strings_add(&job->settings,
+                text_format("NVCC_TRACE_SERIES=validate %s", variant ? variant->name : "release"));
     strings_add_all(&job->argv, (const char *[]){"-o", output, NULL});
     job->announcement = text_format("%s: %s", setup->label, path_base(output));
     return job;

@@ -80,7 +80,7 @@ def check_numbers(browser: Browser) -> None:
         for bar, (time,) in zip(history, past, strict=True):
             spells(bar.get_attribute("title").split(": ")[1], time)
         if name == "varied.cu":
-            has(browser.text(".opened .kernels"), "grid::reverse<1024>")
+            has(browser.text(".opened .kernels"), "reverse<1024>")
         opener.click()
     equal(browser.find_all(".opened"), [])
 

@@ -205,5 +205,6 @@ def check_opening(browser: Browser) -> None:
                     browser.command("Input.dispatchMouseEvent", type=kind, **point, button="left", clickCount=count)
         time.sleep(1)
         equal(browser.text("#opened h3"), name)
-        browser.find("#zoom-all").click()
-        browser.evaluate("document.getElementById('opened').replaceChildren()")
+        browser.evaluate("chart.focus()")
+        press(browser, Keys.ESCAPE + "0")
+        equal(browser.text("#opened"), "")

@@ -201,7 +201,7 @@ browse() {
     is "$(find page.html -size -5000000c)" page.html
     browse large page.html whole
 
-    sqlite3 "$NVCC_TRACE_DB" "UPDATE string SET text = printf('%s<%.300c>', text, 'T') WHERE text GLOB '_Z*'"
+    sqlite3 "$NVCC_TRACE_DB" "UPDATE string SET text = printf('k%s<%.300c>', text, 'T') WHERE text GLOB '_Z*'"
     T export --format html --output page.html
     is "$(find page.html -size -5000000c)" page.html
     browse large page.html cut

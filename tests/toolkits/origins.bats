@@ -38,7 +38,7 @@ said() {
 
 @test "the function whose lambda the kernels run leads explain, diff and size, at its line" {
     is "$(json '.origins[0] | .name, .kind, .file, .line' explain)" "app::all_large function $PWD/common.cuh 11"
-    is "$(json '.origins[0].kernels' explain)" "$(sql "SELECT count(*) FROM kernels WHERE symbol LIKE '%all_large%'")"
+    is "$(json '.origins[0].kernels' explain)" "$(sql "SELECT count(*) FROM kernels WHERE name LIKE '%all_large%'")"
     has "$(said explain)" "app::all_large (common.cuh:11) costs most" "do not tell which call" "another file compiles too"
     has "$(said explain all_large)" "common.cuh:11" "for all_large"
     is "$(json '.origins[0].name' diff before after)" app::all_large
@@ -53,7 +53,7 @@ said() {
     is "$(call any_of '.function, .file, .line, .includers')" "has_one $PWD/common.cuh 8 2"
     is "$(call reduce '.function, .line, .includers')" "app::total 10 null"
     is "$(call all_of '.function, .line')" "app::all_large 13"
-    is "$(call any_of .kernels)" "$(sql "SELECT count(*) FROM kernels WHERE source GLOB '*idle.cu' AND symbol NOT LIKE '%EmptyKernel%'")"
+    is "$(call any_of .kernels)" "$(sql "SELECT count(*) FROM kernels WHERE source GLOB '*idle.cu' AND name NOT LIKE '%EmptyKernel%'")"
 }
 
 @test "names are short and tell their rows apart, and are whole on request and in JSON" {
