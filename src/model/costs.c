@@ -30,7 +30,31 @@ struct division {
     double pace;         /* the time that passed for each second of its steps */
     struct rollup *code; /* by kernel; NULL unless kernels are asked for */
     double kernels;      /* how many of those rows are no device functions */
+    bool is_one_of_many; /* Then what dividing it takes is given back, and only the sums stay. */
 };
+
+static void add_cost(const struct division *division, const struct cost *cost)
+{
+    if (!division->is_one_of_many) {
+        rollup_add(division->rollup, cost);
+        return;
+    }
+    ARENA_LASTING;
+    rollup_add(division->rollup, cost);
+}
+
+static void *copy_name(struct history *history, const void *name)
+{
+    (void)history;
+    return (void *)text_copy(name);
+}
+
+static struct label label_of_template(const struct measurement *unit, const char *kernel)
+{
+    struct label label = label_of(demangle_family(kernel));
+    label.name = history_once(unit->build->history, copy_name, label.key, label.name);
+    return label;
+}
 
 struct label costs_label_of(enum work work)
 {
@@ -79,7 +103,7 @@ static void add_part(const struct division *division, const struct cost *owner,
     cost.labels[BY_KIND] = label_of_work(division->unit, work);
     cost.phase = step->phase;
     cost.sums = (struct sums){.seconds = wall_s * division->pace, .steps = {usage, 1}};
-    rollup_add(division->rollup, &cost);
+    add_cost(division, &cost);
 }
 
 static struct cost cost_of_kernel(const struct division *division, struct label kernel,
@@ -88,7 +112,7 @@ static struct cost cost_of_kernel(const struct division *division, struct label 
     struct cost cost = division->whole;
     cost.labels[BY_KERNEL] = kernel;
     if (asks_for(division, BY_TEMPLATE))
-        cost.labels[BY_TEMPLATE] = label_of(demangle_family(kernel.name));
+        cost.labels[BY_TEMPLATE] = label_of_template(division->unit, kernel.name);
     if (asks_for(division, BY_ORIGIN)) {
         struct origin origin = details_origin(division->unit, kernel.name);
         cost.labels[BY_ORIGIN] = label_of(origin.name);
@@ -115,7 +139,7 @@ static void add_code(const struct division *division, const struct function *fun
             .registers = registers,
             .digest = function->arch ? hash_text(function->digest, function->arch) : 0};
     rollup_add(division->code, &cost);
-    rollup_add(division->rollup, &cost);
+    add_cost(division, &cost);
 }
 
 /* Under -rdc most code may be in device functions, which format 1 knows only as large cubins. */
@@ -135,7 +159,10 @@ static void add_all_code(struct division *division)
     division->code = rollup_new(GROUPED(BY_KERNEL));
     if (!unit->source || unit->outcome == UNIT_FAILED)
         return;
-    FOR_EACH (kernel, details_kernels(unit))
+    struct kernel_list kernels = {0};
+    if (unit->kernel_set)
+        details_kernel_set(unit->build->history, unit->kernel_set, &kernels);
+    FOR_EACH (kernel, &kernels)
         add_code(division,
                  &(struct function){.name = kernel->name,
                                     .arch = kernel->arch,
@@ -218,7 +245,7 @@ static void add_kernel_times(const struct division *division, const struct rollu
     if (asks_for(division, BY_ORIGIN)) {
         struct cost copy = owner;
         copy.sums.count = 1;
-        rollup_add(division->rollup, &copy);
+        add_cost(division, &copy);
     }
     for (size_t i = 0; i < division->steps.count; i++) {
         const struct recorded_step *step = &division->steps.items[i];
@@ -233,6 +260,7 @@ static void add_kernel_times(const struct division *division, const struct rollu
 
 static void add_divided_steps(struct division *division)
 {
+    struct arena_mark mark = arena_mark();
     add_all_code(division);
     struct step_parts *parts = arena_alloc(division->steps.count * sizeof *parts);
     for (size_t i = 0; i < division->steps.count; i++) {
@@ -244,6 +272,8 @@ static void add_divided_steps(struct division *division)
     }
     FOR_EACH (kernel, division->code)
         add_kernel_times(division, *kernel, parts);
+    if (division->is_one_of_many)
+        arena_release(mark);
 }
 
 /* preprocess and cudafe++ do little but read and parse. cicc and cc1plus parse too, but not only
@@ -337,6 +367,7 @@ struct rollup *costs_of_scope(const struct scope *scope, struct grouping groupin
     struct rollup *rollup = rollup_new(grouping);
     FOR_EACH (target, &scope->targets) {
         struct division division = start_division(rollup, target, target_timed_record(target));
+        division.is_one_of_many = true;
         struct cost output = division.whole;
         output.sums.shipped_bytes = target->made ? MAX(target->made->output_bytes, 0) : 0;
         rollup_add(rollup, &output);

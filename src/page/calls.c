@@ -13,14 +13,10 @@
 #include "report/rebuilt.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
-enum {
-    LEAST_ROOM = 100000,
-    FILES_WITH_HISTORY = 500,
-    FILES_WITH_CHARGES = 1000,
-    PAST_COMPILES = 20
-};
+enum { LEAST_ROOM = 100000, FILES_WITH_HISTORY = 500, PAST_COMPILES = 20 };
 
 struct placed_unit {
     const struct measurement *unit;
@@ -304,6 +300,23 @@ static void write_flags(const struct call_layout *layout)
     packed_end(&packer);
 }
 
+/* Making them takes many times their size, so only the result is kept. */
+static struct strings labels_of(const struct strings *names)
+{
+    static struct buffer joined;
+    struct arena_mark mark = arena_mark();
+    struct strings made = short_names(names), kept = {0};
+    joined.size = 0;
+    FOR_EACH (label, &made) {
+        ARENA_LASTING;
+        buffer_add_n(&joined, *label, strlen(*label) + 1);
+    }
+    arena_release(mark);
+    for (size_t at = 0; at < joined.size; at += strlen(joined.data + at) + 1)
+        strings_add(&kept, text_copy(joined.data + at));
+    return kept;
+}
+
 static void write_kernels(const struct call_layout *layout)
 {
     struct packer packer =
@@ -322,7 +335,7 @@ static void write_kernels(const struct call_layout *layout)
         struct strings names = {0};
         FOR_EACH (kernel, &kernels)
             strings_add(&names, details_symbol_name(unit, kernel->name));
-        struct strings labels = short_names(&names);
+        struct strings labels = labels_of(&names);
         for (size_t i = 0; i < names.count && i < labels.count; i++) {
             const struct kernel *kernel = &kernels.items[i];
             packed_add(&packer,
@@ -352,7 +365,7 @@ static void write_charges(const struct call_layout *layout)
         struct strings names = {0};
         FOR_EACH (kernel, kernels)
             strings_add(&names, (*kernel)->label.name);
-        struct strings labels = short_names(&names);
+        struct strings labels = labels_of(&names);
         FOR_EACH (kernel, kernels) {
             const char *name = (*kernel)->label.name;
             const double *seconds = (*kernel)->phases->seconds;

@@ -4,6 +4,9 @@
 
 #include "export/export.h"
 
+/* The page tells the kernels of so many of the slowest CUDA files apart. */
+enum { FILES_WITH_CHARGES = 1000 };
+
 /* `out` must know its position. Charges, flags and kernels fill what room the rest leaves of
  * `most_bytes`, those of the slowest files first. Returns the profiles, which the calls refer to.
  */

@@ -4,14 +4,14 @@
 const LEADING_ORIGIN = 0.05;
 
 /** @param {Recording} recording @param {(search: string) => void} findFiles */
-function showCosts({records: {costs}}, findFiles) {
+function showCosts({records: {costs, charges}}, findFiles) {
     const menu = /** @type {HTMLSelectElement} */ (byId("costs-by"));
     if (!costs.templates.length) return byId("costs").remove();
     const show = () => {
         const by = menu.value === "origin" ? "origin" : "template",
             rows = by === "origin" ? costs.origins : costs.templates,
             nameOf = (/** @type {CostRow} */ row) => row.origin ?? row.template ?? row.name;
-        fill(byId("costs-summary"), `${nameOf(rows[0])} costs most: about ${seconds(rows[0].wall_s)}`);
+        fill(byId("costs-summary"), `${nameOf(rows[0])} costs most: about ${seconds(rows[0].wall_s)}`, charges.cut && ". Only the slowest CUDA files may be counted.");
         fill(
             byId("costs-body"),
             table(rows, [

@@ -15,6 +15,7 @@
 #include "report/templates.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum { MOST_CHANGES = 200, TREND_BUILDS = 50 };
 
@@ -83,13 +84,39 @@ static void write_trend(const struct export_source *source, FILE *out)
     arena_release(mark);
 }
 
+static double seconds_of(const struct target *target)
+{
+    const struct measurement *unit = target_timed_record(target);
+    return unit ? fmax(unit->usage.wall_s, 0) : 0;
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    return ORDER_OF(seconds_of(right), seconds_of(left));
+}
+
+static struct scope slowest_cuda_files(const struct scope *scope)
+{
+    struct scope slowest = *scope;
+    slowest.targets = (struct target_list){0};
+    FOR_EACH (target, &scope->targets)
+        if (measurement_is_cuda(target->latest))
+            *LIST_ADD(&slowest.targets) = *target;
+    LIST_SORT(&slowest.targets, slowest_first);
+    slowest.targets.count = MIN(slowest.targets.count, FILES_WITH_CHARGES);
+    return slowest;
+}
+
 static void write_costs(const struct scope *scope, FILE *out)
 {
     enum { MOST_ROWS = 100 };
     struct arena_mark mark = arena_mark();
     struct document document = {.is_for_page = true};
-    struct rollup *all = costs_of_scope(scope, GROUPED(BY_TEMPLATE));
-    double whole_s = all->sums.wholes.usage.wall_s;
+    struct scope slowest = slowest_cuda_files(scope);
+    struct rollup *all = costs_of_scope(&slowest, GROUPED(BY_TEMPLATE));
+    double whole_s = 0;
+    FOR_EACH (target, &scope->targets)
+        whole_s += seconds_of(target);
     struct largest_rows rows = rollup_largest(all, MEASURE_SECONDS, MOST_ROWS);
     document_add_table(&document, "templates", templates_table(&rows, whole_s), NULL);
     /* Where the project wrote every kernel, the origins are the templates. */
@@ -97,8 +124,8 @@ static void write_costs(const struct scope *scope, FILE *out)
     FOR_EACH (row, all)
         has_library |= origin_is_library((*row)->label.name);
     if (has_library)
-        rows =
-            rollup_largest(costs_of_scope(scope, GROUPED(BY_ORIGIN)), MEASURE_SECONDS, MOST_ROWS);
+        rows = rollup_largest(costs_of_scope(&slowest, GROUPED(BY_ORIGIN)), MEASURE_SECONDS,
+                              MOST_ROWS);
     document_add_table(&document, "origins", origins_table(&rows, whole_s), NULL);
     (void)fputs(",\"costs\":", out);
     render_json(&document, out);
@@ -142,7 +169,6 @@ void page_write_data(const struct export_source *source, size_t most_bytes, FILE
     (void)fputs("{\"overview\":", out);
     write_overview(source, out);
     write_trend(source, out);
-    write_costs(source->scope, out);
     if (source->verdict) {
         (void)fputs(",\"comparison\":", out);
         write_comparison(source->verdict, out);
@@ -151,5 +177,6 @@ void page_write_data(const struct export_source *source, size_t most_bytes, FILE
     document_add_table(&settings, "profiles", calls_write(source, most_bytes, out), NULL);
     (void)fputs(",\"settings\":", out);
     render_json(&settings, out);
+    write_costs(source->scope, out);
     (void)fputc('}', out);
 }
