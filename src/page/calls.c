@@ -366,12 +366,12 @@ static void write_charges(const struct call_layout *layout)
         FOR_EACH (kernel, kernels)
             strings_add(&names, (*kernel)->label.name);
         struct strings labels = labels_of(&names);
-        FOR_EACH (kernel, kernels) {
+        for (size_t i = 0; i < labels.count; i++) {
+            struct rollup *const *kernel = &kernels->items[i];
             const char *name = (*kernel)->label.name;
             const double *seconds = (*kernel)->phases->seconds;
             packed_add(&packer,
-                       VALUES(as_count((int64_t)placed->position),
-                              as_text(labels.items[kernel - kernels->items]),
+                       VALUES(as_count((int64_t)placed->position), as_text(labels.items[i]),
                               as_text(demangle_family(name)),
                               as_text(details_origin(placed->unit, name).name),
                               milliseconds(seconds[PHASE_CICC]), milliseconds(seconds[PHASE_PTXAS]),
