@@ -78,7 +78,7 @@ CREATE TABLE call (
     id INTEGER PRIMARY KEY, -- milliseconds since 2020, then 22 bits from the process and machine
     build_id TEXT NOT NULL,
     kind TEXT NOT NULL,
-    driver TEXT NOT NULL,   -- nvcc, clang (for CUDA), ptxas (alone), host, linker, archiver, nvrtc or nvjitlink
+    driver TEXT NOT NULL,   -- nvcc, clang (for CUDA), ptxas (alone), host, linker, archiver, nvrtc, nvjitlink or driver-jit
     compiler_id INTEGER,
     toolkit_version TEXT,
     cwd_id INTEGER,

@@ -14,7 +14,7 @@
 /* A link to a program or library with enough code to hold a compiler of its own. */
 #define JIT_LARGE ".large"
 
-enum jit_compiler { JIT_NVRTC, JIT_NVJITLINK, JIT_COMPILERS };
+enum jit_compiler { JIT_NVRTC, JIT_NVJITLINK, JIT_DRIVER, JIT_COMPILERS };
 
 enum jit_tag {
     JIT_BEGIN = 1, /* a `struct jit_begin`; of several, the last is of the call in progress */
@@ -27,6 +27,8 @@ enum jit_tag {
     JIT_SPAN, /* a `struct jit_span`; nvJitLink has one for each input too */
     JIT_LOG,  /* of a compile that failed */
     JIT_OUTPUT,
+    JIT_PTX,    /* a `struct jit_ptx`, for what the driver compiles */
+    JIT_LOADED, /* files that the process has loaded, each ended by a zero byte */
 };
 
 struct jit_field {
@@ -40,6 +42,10 @@ struct jit_begin {
 };
 
 #define JIT_PID_SPACE "/proc/self/ns/pid"
+
+struct jit_ptx {
+    uint64_t digest, size;
+};
 
 struct jit_span {
     int64_t unix_ns, wall_ns, thread_cpu_ns, result;

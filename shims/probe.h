@@ -43,9 +43,9 @@ void probe_write_digits(char *digits, long number);
 /* Makes this process list the headers that it reads, if it is a compiler and the wrapper asks. */
 void probe_ask_for_headers(const char *executable, char **argv);
 
-/* A function of a compiler's library, with the probe in front of it. Each takes at most six
- * pointers and integers, which are all passed alike. */
-typedef int hooked_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+/* A function of a compiler's library, with the probe in front of it. Each takes only pointers and
+ * integers, which are all passed alike, and the driver's takes a varying number of them. */
+typedef intptr_t hooked_function(uintptr_t, ...);
 
 struct hook {
     hooked_function *real; /* NULL while the hook is free */
@@ -55,15 +55,16 @@ struct hook {
 };
 
 struct hook_rule {
+    const char *library;       /* how its file's name starts */
     const char *family, *verb; /* The name is these two, with underscores and a version around. */
     enum jit_compiler compiler;
-    int (*act)(const struct hook *hook, const uintptr_t *arguments);
+    intptr_t (*act)(const struct hook *hook, const uintptr_t *arguments);
 };
 
 /* Ends with a zeroed rule. */
 extern const struct hook_rule probe_jit_rules[];
 
-int probe_call_real(const struct hook *hook, const uintptr_t *arguments);
+intptr_t probe_call_real(const struct hook *hook, const uintptr_t *arguments);
 /* The function of the same library and version that has this verb, or NULL. */
 hooked_function *probe_sibling(const struct hook *hook, const char *verb);
 /* Whether the process started with a folder to report its compiles in. The first call must come

@@ -25,21 +25,25 @@ static bool is_out_of_hooks;
 /* In octal. nvJitLink has each function once for every minor release before it. */
 #define EACH_HOOK(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
 
-#define DEFINE_ENTRY(n)                                                                   \
-    static int entry_##n(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, \
-                         uintptr_t f)                                                     \
-    {                                                                                     \
-        return hooks[n].rule->act(&hooks[n], (uintptr_t[]){a, b, c, d, e, f});            \
+/* The words beyond those that the caller passed are whatever its stack holds, and go unused. */
+#define DEFINE_ENTRY(n)                                                                        \
+    static intptr_t entry_##n(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, \
+                              uintptr_t f, uintptr_t g, uintptr_t h, uintptr_t i, uintptr_t j, \
+                              uintptr_t k, uintptr_t l, uintptr_t m, uintptr_t o)              \
+    {                                                                                          \
+        return hooks[n].rule->act(&hooks[n],                                                   \
+                                  (uintptr_t[]){a, b, c, d, e, f, g, h, i, j, k, l, m, o});    \
     }
-#define NAME_ENTRY(n) entry_##n,
+#define NAME_ENTRY(n) (void *)entry_##n,
 
 EACH_HOOK(DEFINE_ENTRY)
-static hooked_function *const entries[REDIRECT_MOST] = {EACH_HOOK(NAME_ENTRY)};
+static void *const entries[REDIRECT_MOST] = {EACH_HOOK(NAME_ENTRY)};
 
-int probe_call_real(const struct hook *hook, const uintptr_t *arguments)
+intptr_t probe_call_real(const struct hook *hook, const uintptr_t *arguments)
 {
     return hook->real(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
-                      arguments[5]);
+                      arguments[5], arguments[6], arguments[7], arguments[8], arguments[9],
+                      arguments[10], arguments[11], arguments[12], arguments[13]);
 }
 
 hooked_function *probe_sibling(const struct hook *hook, const char *verb)
@@ -52,7 +56,7 @@ hooked_function *probe_sibling(const struct hook *hook, const char *verb)
 }
 
 /* Programs find the toolkit's headers by asking where one of its functions lies. */
-static int locate(const struct hook *dladdr_hook, const uintptr_t *arguments)
+static intptr_t locate(const struct hook *dladdr_hook, const uintptr_t *arguments)
 {
     const struct hook *meant = NULL;
     for (size_t i = 0; i < REDIRECT_MOST; i++)
@@ -61,7 +65,7 @@ static int locate(const struct hook *dladdr_hook, const uintptr_t *arguments)
     if (!meant)
         return probe_call_real(dladdr_hook, arguments);
     int found =
-        dladdr_hook->real((uintptr_t)meant->real, arguments[1], arguments[2], arguments[3], 0, 0);
+        (int)dladdr_hook->real((uintptr_t)meant->real, arguments[1], arguments[2], arguments[3]);
     Dl_info *info = (Dl_info *)arguments[1];
     if (found) {
         info->dli_sname = meant->name;
@@ -71,7 +75,7 @@ static int locate(const struct hook *dladdr_hook, const uintptr_t *arguments)
 }
 
 static const struct hook_rule loader_rules[] = {
-    {"dl", "addr", .act = locate}, {"dl", "addr1", .act = locate}, {0}};
+    {NULL, "dl", "addr", .act = locate}, {NULL, "dl", "addr1", .act = locate}, {0}};
 
 static const char *after(const char *text, const char *prefix)
 {
@@ -94,7 +98,7 @@ static void *take_hook(const struct hook_rule *rule, const struct dl_phdr_info *
     for (size_t i = 0; rule->act && i < REDIRECT_MOST; i++)
         if (!hooks[i].real) {
             hooks[i] = (struct hook){(hooked_function *)function, rule, name, *library};
-            return (void *)entries[i];
+            return entries[i];
         }
     is_out_of_hooks |= rule->act != NULL;
     return NULL;
@@ -146,7 +150,7 @@ static bool hook_compiler(const struct dl_phdr_info *library)
 static bool is_compiler(const struct dl_phdr_info *library)
 {
     for (const struct hook_rule *rule = probe_jit_rules; rule->act; rule++)
-        if (after(after(base_of(library), "lib"), rule->family))
+        if (after(base_of(library), rule->library))
             return !strstr(base_of(library), "-builtins");
     return false;
 }

@@ -1,4 +1,5 @@
-/* Reports what a process asks of NVRTC and nvJitLink, in the format of jit.h.
+/* Reports what a process asks of NVRTC, nvJitLink and the driver's compiler, in the format of
+ * jit.h.
  *
  * A program may free its inputs before it compiles them. So what it gives to a handle goes into a
  * file named for that handle, and each compile starts as a copy of that file. Nothing is kept in
@@ -112,17 +113,11 @@ static void put_digest(int fd, enum jit_tag tag, const void *data, size_t size, 
     put(fd, tag, &digest, sizeof digest, name);
 }
 
-static void put_options(int fd, int count, const char *const *options)
-{
-    for (int i = 0; options && i < count; i++)
-        put(fd, JIT_OPTION, NULL, 0, options[i]);
-}
-
 /* Calls the library, and if that went well has `note` add to what the handle was given. */
-static int give(const struct hook *hook, const uintptr_t *arguments, bool creates,
-                void (*note)(int fd, const uintptr_t *arguments))
+static intptr_t give(const struct hook *hook, const uintptr_t *arguments, bool creates,
+                     void (*note)(int fd, const uintptr_t *arguments))
 {
-    int result = probe_call_real(hook, arguments), saved = errno;
+    int result = (int)probe_call_real(hook, arguments), saved = errno;
     if (result)
         return result;
     uintptr_t handle = creates ? *(const uintptr_t *)arguments[0] : arguments[0];
@@ -135,7 +130,7 @@ static int give(const struct hook *hook, const uintptr_t *arguments, bool create
     return result;
 }
 
-static int destroy(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t destroy(const struct hook *hook, const uintptr_t *arguments)
 {
     int saved = errno;
     if (arguments[0])
@@ -158,18 +153,20 @@ static void copy_given(int to, uintptr_t handle)
     close(from);
 }
 
-/* Makes the call, and leaves its file open. errno is then the library's. */
-static struct work do_work(const struct hook *hook, const uintptr_t *arguments, int option_count,
-                           const char *const *options)
+/* Makes the call, and leaves its file open. errno is then the library's. `note` adds the inputs
+ * that come with the call itself, and may be NULL. */
+static struct work do_work(const struct hook *hook, const uintptr_t *arguments, uintptr_t handle,
+                           void (*note)(int fd, const uintptr_t *arguments))
 {
     int saved = errno;
-    struct work work = {hook, arguments[0], .span.unix_ns = nanoseconds(CLOCK_REALTIME)};
+    struct work work = {hook, handle, .span.unix_ns = nanoseconds(CLOCK_REALTIME)};
     struct jit_begin begin = {hook->rule->compiler, getpid(), work.span.unix_ns,
                               surroundings_file_identity(JIT_PID_SPACE)};
     work.fd = open_to_write(path_of_work(&work, JIT_RUNNING).text, O_CREAT | O_EXCL);
     if (work.fd >= 0) {
         copy_given(work.fd, work.handle);
-        put_options(work.fd, option_count, options);
+        if (note)
+            note(work.fd, arguments);
         put(work.fd, JIT_LIBRARY, NULL, 0, hook->library.dlpi_name);
         put(work.fd, JIT_BEGIN, &begin, sizeof begin, NULL);
         /* Another thread may close descriptors that it does not know while the compiler works. */
@@ -179,7 +176,7 @@ static struct work do_work(const struct hook *hook, const uintptr_t *arguments, 
     }
     int64_t wall_ns = nanoseconds(CLOCK_MONOTONIC), cpu_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     errno = saved;
-    work.span.result = probe_call_real(hook, arguments);
+    work.span.result = (int)probe_call_real(hook, arguments);
     saved = errno;
     work.span.wall_ns = nanoseconds(CLOCK_MONOTONIC) - wall_ns;
     work.span.thread_cpu_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
@@ -196,33 +193,42 @@ static bool put_result(const struct work *work, enum jit_tag tag, const char *ge
     hooked_function *ask = probe_sibling(work->hook, size_getter),
                     *get = probe_sibling(work->hook, getter);
     size_t size = 0;
-    if (!ask || !get || ask(work->handle, (uintptr_t)&size, 0, 0, 0, 0) || size <= 1 ||
-        size > largest_output())
+    if (!ask || !get || (int)ask(work->handle, &size) || size <= 1 || size > largest_output())
         return false;
     void *data = mmap(NULL, size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED)
         return false;
-    if (!get(work->handle, (uintptr_t)data, 0, 0, 0, 0))
+    if (!(int)get(work->handle, data))
         put(work->fd, tag, data, size, NULL);
     munmap(data, size + 1);
     return true;
 }
 
+static void hand_over(const struct work *work)
+{
+    put(work->fd, JIT_SPAN, &work->span, sizeof work->span, NULL);
+    close(work->fd);
+    (void)rename(path_of_work(work, JIT_RUNNING).text, path_of_work(work, JIT_DONE).text);
+}
+
 /* Takes the first of `outputs` that there is. */
-static int finish(const struct work *work, const char *log, const char *const *outputs)
+static intptr_t finish(const struct work *work, const char *log, const char *const *outputs)
 {
     if (work->fd < 0)
-        return (int)work->span.result;
+        return work->span.result;
     int saved = errno;
-    put(work->fd, JIT_SPAN, &work->span, sizeof work->span, NULL);
     if (work->span.result)
         put_result(work, JIT_LOG, log);
     while (!work->span.result && *outputs && !put_result(work, JIT_OUTPUT, *outputs))
         outputs++;
-    close(work->fd);
-    (void)rename(path_of_work(work, JIT_RUNNING).text, path_of_work(work, JIT_DONE).text);
+    hand_over(work);
     errno = saved;
-    return (int)work->span.result;
+    return work->span.result;
+}
+
+static void put_source(int fd, const char *source, size_t size)
+{
+    put(fd, JIT_SOURCE, source, size < SHOWN_SOURCE ? size : SHOWN_SOURCE, NULL);
 }
 
 /* nvrtcCreateProgram(&program, source, name, count, headers, names) */
@@ -233,13 +239,13 @@ static void note_program(int fd, const uintptr_t *arguments)
     const char *const *names = (const char *const *)arguments[5];
     size_t size = source ? strlen(source) : 0;
     put(fd, JIT_NAME, NULL, 0, (const char *)arguments[2]);
-    put(fd, JIT_SOURCE, source, size < SHOWN_SOURCE ? size : SHOWN_SOURCE, NULL);
+    put_source(fd, source, size);
     put_digest(fd, JIT_INPUT, source, size, NULL);
     for (int i = 0; i < (int)arguments[3]; i++)
         put_digest(fd, JIT_HEADER, headers[i], headers[i] ? strlen(headers[i]) : 0, names[i]);
 }
 
-static int create_program(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t create_program(const struct hook *hook, const uintptr_t *arguments)
 {
     return give(hook, arguments, true, note_program);
 }
@@ -250,40 +256,40 @@ static void note_expression(int fd, const uintptr_t *arguments)
     put_digest(fd, JIT_INPUT, (const char *)arguments[1], strlen((const char *)arguments[1]), NULL);
 }
 
-static int add_expression(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t add_expression(const struct hook *hook, const uintptr_t *arguments)
 {
     return give(hook, arguments, false, note_expression);
 }
 
-/* nvrtcCompileProgram(program, count, options) */
-static int compile_program(const struct hook *hook, const uintptr_t *arguments)
+/* nvrtcCompileProgram(program, count, options), nvJitLinkCreate(&link, count, options) */
+static void note_options(int fd, const uintptr_t *arguments)
+{
+    const char *const *options = (const char *const *)arguments[2];
+    for (int i = 0; options && i < (int)arguments[1]; i++)
+        put(fd, JIT_OPTION, NULL, 0, options[i]);
+}
+
+static intptr_t compile_program(const struct hook *hook, const uintptr_t *arguments)
 {
     if (!arguments[0])
         return probe_call_real(hook, arguments);
-    struct work work =
-        do_work(hook, arguments, (int)arguments[1], (const char *const *)arguments[2]);
+    struct work work = do_work(hook, arguments, arguments[0], note_options);
     return finish(&work, "GetProgramLog",
                   (const char *[]){"GetCUBIN", "GetPTX", "GetLTOIR", "GetOptiXIR", NULL});
 }
 
-/* nvJitLinkCreate(&link, count, options) */
-static void note_link(int fd, const uintptr_t *arguments)
+static intptr_t create_link(const struct hook *hook, const uintptr_t *arguments)
 {
-    put_options(fd, (int)arguments[1], (const char *const *)arguments[2]);
-}
-
-static int create_link(const struct hook *hook, const uintptr_t *arguments)
-{
-    return give(hook, arguments, true, note_link);
+    return give(hook, arguments, true, note_options);
 }
 
 /* PTX is compiled as it is added, so that time is kept for the link's record. */
-static int add_input(const struct hook *hook, const uintptr_t *arguments,
-                     void (*note)(int fd, const uintptr_t *arguments))
+static intptr_t add_input(const struct hook *hook, const uintptr_t *arguments,
+                          void (*note)(int fd, const uintptr_t *arguments))
 {
     if (!arguments[0])
         return probe_call_real(hook, arguments);
-    struct work work = do_work(hook, arguments, 0, NULL);
+    struct work work = do_work(hook, arguments, arguments[0], NULL);
     if (work.span.result || work.fd < 0)
         return finish(&work, "GetErrorLog", (const char *[]){NULL});
     int saved = errno;
@@ -306,7 +312,7 @@ static void note_data(int fd, const uintptr_t *arguments)
     put_digest(fd, JIT_INPUT, (const void *)arguments[2], arguments[3], NULL);
 }
 
-static int add_data(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t add_data(const struct hook *hook, const uintptr_t *arguments)
 {
     return add_input(hook, arguments, note_data);
 }
@@ -327,29 +333,134 @@ static void note_file(int fd, const uintptr_t *arguments)
     munmap(data, size);
 }
 
-static int add_file(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t add_file(const struct hook *hook, const uintptr_t *arguments)
 {
     return add_input(hook, arguments, note_file);
 }
 
 /* nvJitLinkComplete(link) */
-static int complete_link(const struct hook *hook, const uintptr_t *arguments)
+static intptr_t complete_link(const struct hook *hook, const uintptr_t *arguments)
 {
     if (!arguments[0])
         return probe_call_real(hook, arguments);
-    struct work work = do_work(hook, arguments, 0, NULL);
+    struct work work = do_work(hook, arguments, arguments[0], NULL);
     return finish(&work, "GetErrorLog", (const char *[]){"GetLinkedCubin", "GetLinkedPtx", NULL});
 }
 
+/* The system says so where a read would crash. */
+static bool is_readable(uintptr_t address)
+{
+    return address && (access((const char *)address, F_OK) == 0 || errno != EFAULT);
+}
+
+/* The driver reaches its compiler through one function, whose operations are not documented. The
+ * first runs ptxas, as (1, argc, argv, &cubin, ...), in drivers 575 to 595. The arguments must show
+ * that they are those, since another driver may differ. */
+static bool runs_ptxas(const uintptr_t *arguments)
+{
+    const uintptr_t *argv = (const uintptr_t *)arguments[2];
+    int saved = errno;
+    bool is_ptxas = (int)arguments[0] == 1 && arguments[2] % sizeof *argv == 0 &&
+                    is_readable(arguments[2]) && is_readable(*argv) &&
+                    strcmp((const char *)*argv, "ptxas") == 0;
+    errno = saved;
+    return is_ptxas;
+}
+
+struct loaded {
+    int fd;
+    size_t size;
+    char names[4 * LONGEST_FOLDER];
+};
+
+static void put_loaded(struct loaded *loaded)
+{
+    put(loaded->fd, JIT_LOADED, loaded->names, loaded->size, NULL);
+    loaded->size = 0;
+}
+
+/* A process may have hundreds, so their names are written together. */
+static int add_loaded(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    struct loaded *loaded = context;
+    const char *name = library->dlpi_name;
+    if (strlen(name) >= LONGEST_FOLDER)
+        return 0;
+    if (loaded->size > sizeof loaded->names - 2 * sizeof(struct path))
+        put_loaded(loaded);
+    char *end = loaded->names + loaded->size;
+    if (*name != '/') {
+        ssize_t length = readlink(*name ? "/proc/self/cwd" : "/proc/self/exe", end, LONGEST_FOLDER);
+        end = stpcpy(end + (length > 0 ? length : 0), *name ? "/" : "");
+    }
+    loaded->size = (size_t)(stpcpy(end, name) + 1 - loaded->names);
+    return 0;
+}
+
+static void note_ptxas(int fd, const uintptr_t *arguments)
+{
+    const char *const *argv = (const char *const *)arguments[2];
+    int count = (int)arguments[1];
+    for (int i = 1; i < count; i++) {
+        if (i + 1 < count && strcmp(argv[i], "--input-as-string") == 0) {
+            struct jit_ptx ptx = {.size = strlen(argv[++i])};
+            ptx.digest = XXH3_64bits(argv[i], ptx.size);
+            put_source(fd, argv[i], ptx.size);
+            put(fd, JIT_PTX, &ptx, sizeof ptx, NULL);
+        } else if (strcmp(argv[i], "-ok") == 0) {
+            /* The key of scrambled PTX is its owner's secret. */
+            i++;
+        } else {
+            put(fd, JIT_OPTION, NULL, 0, argv[i]);
+        }
+    }
+    struct loaded loaded = {.fd = fd};
+    dl_iterate_phdr(add_loaded, &loaded);
+    put_loaded(&loaded);
+}
+
+/* A cubin ends with its tables of sections and of segments. */
+static void put_cubin(int fd, uintptr_t place)
+{
+    if (!is_readable(place) || !is_readable(*(const uintptr_t *)place))
+        return;
+    const Elf64_Ehdr *cubin = *(const Elf64_Ehdr *const *)place;
+    if (strncmp((const char *)cubin, ELFMAG, SELFMAG) != 0)
+        return;
+    size_t sections = cubin->e_shoff + (size_t)cubin->e_shnum * cubin->e_shentsize,
+           segments = cubin->e_phoff + (size_t)cubin->e_phnum * cubin->e_phentsize,
+           size = sections > segments ? sections : segments;
+    if (size <= largest_output())
+        put(fd, JIT_OUTPUT, cubin, size, NULL);
+}
+
+static intptr_t enter_driver(const struct hook *hook, const uintptr_t *arguments)
+{
+    if (!runs_ptxas(arguments))
+        return probe_call_real(hook, arguments);
+    /* argv is on the caller's stack, and so tells the threads apart. */
+    struct work work = do_work(hook, arguments, arguments[2], note_ptxas);
+    if (work.fd < 0)
+        return work.span.result;
+    int saved = errno;
+    if (!work.span.result)
+        put_cubin(work.fd, arguments[3]);
+    hand_over(&work);
+    errno = saved;
+    return work.span.result;
+}
+
 const struct hook_rule probe_jit_rules[] = {
-    {"nvrtc", "CreateProgram", JIT_NVRTC, create_program},
-    {"nvrtc", "AddNameExpression", JIT_NVRTC, add_expression},
-    {"nvrtc", "CompileProgram", JIT_NVRTC, compile_program},
-    {"nvrtc", "DestroyProgram", JIT_NVRTC, destroy},
-    {"nvJitLink", "Create", JIT_NVJITLINK, create_link},
-    {"nvJitLink", "AddData", JIT_NVJITLINK, add_data},
-    {"nvJitLink", "AddFile", JIT_NVJITLINK, add_file},
-    {"nvJitLink", "Complete", JIT_NVJITLINK, complete_link},
-    {"nvJitLink", "Destroy", JIT_NVJITLINK, destroy},
+    {"libnvrtc", "nvrtc", "CreateProgram", JIT_NVRTC, create_program},
+    {"libnvrtc", "nvrtc", "AddNameExpression", JIT_NVRTC, add_expression},
+    {"libnvrtc", "nvrtc", "CompileProgram", JIT_NVRTC, compile_program},
+    {"libnvrtc", "nvrtc", "DestroyProgram", JIT_NVRTC, destroy},
+    {"libnvJitLink", "nvJitLink", "Create", JIT_NVJITLINK, create_link},
+    {"libnvJitLink", "nvJitLink", "AddData", JIT_NVJITLINK, add_data},
+    {"libnvJitLink", "nvJitLink", "AddFile", JIT_NVJITLINK, add_file},
+    {"libnvJitLink", "nvJitLink", "Complete", JIT_NVJITLINK, complete_link},
+    {"libnvJitLink", "nvJitLink", "Destroy", JIT_NVJITLINK, destroy},
+    {"libnvidia-ptxjitcompiler", "cuda_", "CallJitEntryPoint", JIT_DRIVER, enter_driver},
     {0},
 };

@@ -235,9 +235,10 @@ static void switch_features_off(struct advisor *advisor)
     give_to_all(advisor, &advice, true);
     advice.price =
         text_format("the kernels lose the features behind %s", strings_join(&losses, ", "));
-    advice.evidence = text_format("each fixes one parameter of the kernels; leave out any whose "
-                                  "feature you need. Alone they save: %s",
-                                  strings_join(&alone, ", "));
+    advice.evidence =
+        text_format("each fixes one parameter of the kernels; leave out any whose "
+                    "feature you need. Alone they save up to this much compile time: %s",
+                    strings_join(&alone, ", "));
     advice_add(advisor, advice);
 }
 

@@ -59,6 +59,7 @@ const struct driver_traits drivers[DRIVER_COUNT] = {
     [DRIVER_ARCHIVER] = {"archiver", command_parse_archiver, .role = PROGRAM_ARCHIVER},
     [DRIVER_NVRTC] = {"nvrtc", .makes_device_code = true},
     [DRIVER_NVJITLINK] = {"nvjitlink", .makes_device_code = true},
+    [DRIVER_GPU_DRIVER] = {"driver-jit", .makes_device_code = true},
 };
 const struct names driver_names = NAMES_OF(drivers, DRIVER_HOST);
 

@@ -84,6 +84,7 @@ enum driver {
     DRIVER_ARCHIVER,
     DRIVER_NVRTC,
     DRIVER_NVJITLINK,
+    DRIVER_GPU_DRIVER,
     DRIVER_COUNT
 };
 

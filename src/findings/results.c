@@ -12,6 +12,28 @@
 
 enum { NAMED_FILES = 3 };
 
+static void find_driver_compiles(struct inquiry *inquiry, struct subject subject,
+                                 const struct measurement *unit)
+{
+    const struct clue *owner = clue_find(&unit->settings->clues, CLUE_PTX_FROM);
+    const char *arch = strings_join(&unit->settings->effective.archs, ", ");
+    if (!owner || !text_starts(arch, "sm_"))
+        return;
+    finding_add(
+        inquiry,
+        (struct finding){
+            .id = FINDING_JIT_ONLY,
+            .cause = owner->subject,
+            .severity = SEVERITY_NOTE,
+            .message = text_format("%s has no machine code for %s, so the driver compiled " FILES,
+                                   path_shown(owner->subject), arch),
+            .cost = "it does so at the first launch, and again whenever its cache is lost",
+            .fix = text_format("build it with -gencode arch=%s,code=%s, or install a release of it "
+                               "that is made for this GPU",
+                               text_replace(arch, "sm_", "compute_"), arch)},
+        subject, text_format("it has code for %s", owner->detail));
+}
+
 static void find_wrong_code(struct inquiry *inquiry, struct subject subject,
                             const struct measurement *unit)
 {
@@ -349,6 +371,7 @@ void find_wrong_results(struct inquiry *inquiry)
 {
     const struct binary_list *binaries = members_of_binaries(inquiry->scope, LOOSE_BY_BUILD);
     finding_judge_made(inquiry, find_wrong_code);
+    finding_judge_made(inquiry, find_driver_compiles);
     FOR_EACH (binary, binaries)
         if (binary->link && !binary->link->exit_status)
             find_stale_objects(inquiry, binary);

@@ -1,5 +1,6 @@
 #include "record/jit.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -9,6 +10,7 @@
 #include "binary/ptx.h"
 #include "binary/sizes.h"
 #include "cuda/demangle.h"
+#include "cuda/gpu.h"
 #include "cuda/source.h"
 #include "record/clues.h"
 #include "record/digests.h"
@@ -20,7 +22,11 @@
 #include <sys/param.h>
 
 #define VERSION_MARK "Cuda compilation tools, release "
-#define NVRTC_MARK "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"
+/* A message of NVRTC's own. Its callers, such as PyTorch, hold the names of its errors too. */
+#define NVRTC_MARK "nvrtc: error: failed with an internal error"
+
+/* A fatbin pads PTX with zeros, to a multiple of this at most. */
+enum { PTX_PADDING = 16 };
 
 static const struct {
     enum driver driver;
@@ -29,6 +35,7 @@ static const struct {
 } compilers[JIT_COMPILERS] = {
     [JIT_NVRTC] = {DRIVER_NVRTC, PHASE_NVRTC, "cuda", ".cu"},
     [JIT_NVJITLINK] = {DRIVER_NVJITLINK, PHASE_NVLINK, "ptx", ".link"},
+    [JIT_DRIVER] = {DRIVER_GPU_DRIVER, PHASE_PTXAS, "ptx", ".ptx"},
 };
 
 static const char *text_of(struct bytes field)
@@ -80,6 +87,12 @@ static void read_field(struct jit_compile *compile, uint32_t tag, struct bytes f
         read_span(compile, &span);
     } else if (tag == JIT_INPUT && take(&field, &digest, sizeof digest)) {
         compile->source_digest = hash_number(compile->source_digest, (int64_t)digest);
+    } else if (tag == JIT_PTX && take(&field, &compile->ptx, sizeof compile->ptx)) {
+        compile->source_digest = hash_number(0, (int64_t)compile->ptx.digest);
+    } else if (tag == JIT_LOADED) {
+        for (size_t at = 0; at < field.size; at += strnlen(field.data + at, field.size - at) + 1)
+            strings_add(&compile->loaded,
+                        text_copy_n(field.data + at, strnlen(field.data + at, field.size - at)));
     } else if (tag == JIT_HEADER && take(&field, &digest, sizeof digest)) {
         *LIST_ADD(&compile->headers) = (struct header){text_of(field), 0, UNKNOWN, digest};
     } else if (tag == JIT_OPTION) {
@@ -124,10 +137,21 @@ static const char *kernel_in_source(const char *source)
     return NULL;
 }
 
+static const char *kernel_in_ptx(const char *ptx)
+{
+    const char *name = ptx ? text_after(strstr(ptx, ".entry "), ".entry ") : NULL;
+    if (!name)
+        return NULL;
+    const char *symbol = text_copy_n(name, strspn(name, DEMANGLE_WORD));
+    return demangle_last_name(demangle_function(demangle_short(symbol)));
+}
+
 /* For a compile that has given no kernel, or none yet. */
 static const char *likely_name(const struct jit_compile *compile)
 {
-    return text_or(kernel_in_source(compile->source), path_stem(text_or(compile->name, "")));
+    const char *kernel =
+        compile->ptx.size ? kernel_in_ptx(compile->source) : kernel_in_source(compile->source);
+    return text_or(kernel, path_stem(text_or(compile->name, "")));
 }
 
 struct unit jit_unit(const struct jit_compile *compile, const char *root)
@@ -276,7 +300,84 @@ static void add_unit(struct record *record, const struct jit_compile *compile)
     units_name_jit_output(unit);
 }
 
-struct record jit_record(const struct jit_compile *compile, const struct record *run, struct db *db)
+static bool is_this_ptx(const struct fatbin_entry *entry, struct jit_ptx ptx)
+{
+    if (entry->kind != CODE_PTX || entry->unpacked_size - ptx.size > PTX_PADDING)
+        return false;
+    struct bytes text = fatbin_open(entry, FATBIN_LARGEST_ENTRY);
+    bool is_same = text.size >= ptx.size && hash_bytes(0, text.data, ptx.size) == ptx.digest;
+    fatbin_close(entry, text);
+    return is_same;
+}
+
+/* The code that the file has beside this PTX, unless it lacks the PTX or has machine code for
+ * `arch` there. A program may tell the driver to compile the PTX all the same. */
+static const char *code_beside(const char *path, struct jit_ptx ptx, const char *arch)
+{
+    struct bytes image = file_map(path);
+    struct code_list entries = code_find(image, NULL);
+    struct strings archs = {0};
+    bool has_ptx = false, has_code = false;
+    FOR_EACH (entry, &entries) {
+        if (entry->is_first && has_ptx && !has_code)
+            break;
+        if (entry->is_first) {
+            archs = (struct strings){0};
+            has_ptx = has_code = false;
+        }
+        strings_add_once(&archs, entry->arch);
+        has_ptx |= is_this_ptx(entry, ptx);
+        has_code |= entry->kind == CODE_CUBIN &&
+                    gpu_code_fits(entry->arch, (int)text_number_after(arch, "_"));
+    }
+    file_unmap(image);
+    return has_ptx && !has_code ? strings_join(&archs, ", ") : NULL;
+}
+
+static void note_size(struct hash_map *sizes, uint64_t file, uint64_t size)
+{
+    ARENA_LASTING;
+    *hash_map_at(sizes, hash_number(file, (int64_t)size)) = 1;
+}
+
+/* Libraries hold gigabytes and a process may compile hundreds of times, so each is walked once. */
+static bool has_ptx_of_size(struct hash_map *sizes, const char *path, uint64_t size)
+{
+    uint64_t file = file_identity(path);
+    if (!hash_map_get(sizes, hash_number(file, 0))) {
+        struct bytes image = file_map(path);
+        struct code_list entries = code_find(image, NULL);
+        FOR_EACH (entry, &entries)
+            if (entry->kind == CODE_PTX)
+                note_size(sizes, file, entry->unpacked_size);
+        note_size(sizes, file, 0);
+        file_unmap(image);
+    }
+    for (uint64_t padded = size; padded <= size + PTX_PADDING; padded++)
+        if (hash_map_get(sizes, hash_number(file, (int64_t)padded)))
+            return true;
+    return false;
+}
+
+/* The driver does not say whose PTX it compiles, so that is looked for by its digest. */
+static void find_owner(struct record *record, const struct jit_compile *compile,
+                       struct hash_map *ptx_sizes)
+{
+    const struct strings *archs = &record->effective.archs;
+    FOR_EACH (path, &compile->loaded) {
+        if (!compile->ptx.size || !archs->count ||
+            !has_ptx_of_size(ptx_sizes, *path, compile->ptx.size))
+            continue;
+        const char *code = code_beside(*path, compile->ptx, archs->items[0]);
+        if (code) {
+            clue_add(&record->clues, CLUE_PTX_FROM, path_canonical(*path), code);
+            return;
+        }
+    }
+}
+
+struct record jit_record(const struct jit_compile *compile, const struct record *run, struct db *db,
+                         struct hash_map *ptx_sizes)
 {
     uint64_t process = hash_number(proc_space(), compile->pid);
     const char *version = recall_or_search(compile->library, VERSION_MARK, db);
@@ -297,6 +398,7 @@ struct record jit_record(const struct jit_compile *compile, const struct record 
     add_unit(&record, compile);
     record.build.ended_at = record.started_at + record.usage.wall_s;
     clue_add(&record.clues, CLUE_PROCESS, text_format("%ld", compile->pid), NULL);
+    find_owner(&record, compile, ptx_sizes);
     failure_clues_keep_error(&record, compile->log);
     return record;
 }

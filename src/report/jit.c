@@ -1,17 +1,21 @@
 #include "report/jit.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/quantity.h"
 #include "model/details.h"
 #include "report/rebuilt.h"
 
 #include <sys/param.h>
 
+enum { NAMED_LIBRARIES = 3 };
+
 struct jit_totals {
     const struct recorded_build *build;
     int64_t compiles, failed, by_driver[DRIVER_COUNT];
     double wall_s; /* A moment counts once, however many compiles ran in it. */
     double failed_s;
+    struct strings ptx_owners, missing_archs;
 };
 
 static const struct recorded_build *build_of(const struct scope *scope)
@@ -58,6 +62,12 @@ static struct jit_totals totals_of(const struct scope *scope)
         struct recorded_steps steps = details_steps(&unit);
         FOR_EACH (step, &steps)
             *LIST_ADD(&spans) = (struct span){unit.started_at + step->offset_s, step->usage.wall_s};
+        const struct clue *owner = clue_find(&unit.settings->clues, CLUE_PTX_FROM);
+        if (owner) {
+            strings_add_once(&totals.ptx_owners, path_base(owner->subject));
+            FOR_EACH (arch, &unit.settings->effective.archs)
+                strings_add_once(&totals.missing_archs, *arch);
+        }
         totals.compiles++;
         totals.by_driver[unit.settings->driver]++;
         totals.failed += unit.outcome == UNIT_UNRANKED;
@@ -83,6 +93,10 @@ static const char *describe(const struct jit_totals *totals)
     if (totals->failed)
         buffer_format(&text, "; %lld failed, after %s", (long long)totals->failed,
                       quantity_seconds(totals->failed_s));
+    if (totals->ptx_owners.count)
+        buffer_format(&text, ". The driver found no machine code for %s in %s",
+                      strings_join(&totals->missing_archs, ", "),
+                      strings_sample(&totals->ptx_owners, NAMED_LIBRARIES));
     return buffer_text(&text);
 }
 

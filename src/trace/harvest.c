@@ -53,7 +53,7 @@ static void save(struct harvest *harvest, const struct jit_compile *compile,
                  const struct child *stopped)
 {
     struct db *db = spool_open_main(harvest->database);
-    struct record record = jit_record(compile, harvest->run, db);
+    struct record record = jit_record(compile, harvest->run, db, &harvest->ptx_sizes);
     struct unit *unit = record.units.items;
     number_output(harvest, unit, db);
     if (stopped) {

@@ -9,6 +9,7 @@ struct harvest {
     const char *database;
     struct record *run;
     struct hash_map seen; /* how often each output was made, and which libraries were looked at */
+    struct hash_map ptx_sizes;
     struct strings built_in, unhooked;
 };
 

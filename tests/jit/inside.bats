@@ -10,11 +10,12 @@ setup_file() {
     gcc "$BATS_TEST_DIRNAME/caller.c" -Wl,-z,lazy "${libraries[@]}" -o lazy
     gcc "$BATS_TEST_DIRNAME/caller.c" -Wl,-z,now,-z,relro "${libraries[@]}" -o now
     gcc "$BATS_TEST_DIRNAME/caller.c" -fno-plt -fno-pie -no-pie "${libraries[@]}" -o without-plt
+    gcc "$BATS_TEST_DIRNAME/driver.c" -o driver
 }
 
 setup() {
     enter "$BATS_TEST_TMPDIR"
-    PATH=$BATS_FILE_TMPDIR:$PATH
+    PATH=$BATS_FILE_TMPDIR:$PATH:$TOOLKITS/tools-13/bin
     cp "$BATS_TEST_DIRNAME/caller.py" .
     printf '#include "given.h"\nextern "C" __global__ void __launch_bounds__(64) saxpy(float a, float *x) { *x *= a + SHIFT; }\n' >saxpy.cu
     echo 'template <class T> __global__ void fill(T *x) { *x = 1; }' >fill.cu
@@ -174,6 +175,13 @@ write_endless() {
     done
 }
 
+@test "a large program that only holds the names of NVRTC's errors, as PyTorch does, is not" {
+    printf '#include <stdio.h>\n__asm__(".text; .fill 20000000");\nint main(void) { puts("NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"); }\n' >large.c
+    gcc large.c -o large
+    run -0 T run -- ./large
+    is "${lines[*]}" "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE nvcc-trace: no compile or link was seen"
+}
+
 @test "a compile goes on where nothing can be written, and a profiled program keeps its profile" {
     plain=$(now once saxpy.cu -arch=sm_90)
     is "$(T run --quiet -- bash -c 'ulimit -f 0; now once saxpy.cu -arch=sm_90 | cat')" "$plain"
@@ -194,4 +202,73 @@ write_endless() {
     T run --quiet -- bash -c 'for text in first.ptx first.ptx saxpy.cu; do in=$(mktemp); cp $text $in; ptxas $in -o $(mktemp) -arch=sm_90 2>/dev/null; done; true'
     is "$(json '.files[] | file' report)" "(jit)/saxpy.ptx (jit)/saxpy.ptx"
     is "$(reasons) $(sql 'SELECT outcome FROM builds')" "this run compiled the same input more than once succeeded"
+}
+
+# Usage: with_driver RELEASE PTX-FILE [LIBRARY...]
+with_driver() {
+    T run -- driver "$TOOLKITS/driver-$1/cuda-compat/libnvidia-ptxjitcompiler.so.1" "$2" traced.cubin "${@:3}"
+}
+
+# Usage: library NAME FLAG... Builds NAME.so from saxpy.cu, and takes its PTX out with cuobjdump.
+library() {
+    echo "$HEADER" >given.h
+    nvcc -shared -Xcompiler -fPIC saxpy.cu -o "$1.so" "${@:2}"
+    cuobjdump -xptx all "$1.so"
+    mv "$1".*.ptx "$1.ptx"
+}
+
+@test "the driver's compile is recorded, and the library that lacks machine code is named" {
+    library libold -gencode arch=compute_80,code=sm_80 -gencode arch=compute_80,code=compute_80
+    HEADER='#define SHIFT 2' library libother -gencode arch=compute_80,code=compute_80
+    driver "$TOOLKITS/driver-595/cuda-compat/libnvidia-ptxjitcompiler.so.1" libold.ptx plain.cubin
+    run -0 with_driver 595 libold.ptx ./libother.so ./libold.so
+    cmp plain.cubin traced.cubin
+    has "$(paste -sd ' ' <<<"$output" | tr -s ' ')" "result 0" "in 1 call of driver-jit. The driver found no machine code for sm_90 in libold.so"
+    is "$(sql 'SELECT driver, substr(toolkit_version, 1, 4), source, archs, exit_status, cpu_s > 0 FROM calls')" \
+        "driver-jit|13.2|$PWD/(jit)/saxpy.ptx|[\"sm_90\"]|0|1"
+    has "$(cuobjdump -res-usage plain.cubin)" "REG:$(sql 'SELECT registers FROM kernels') "
+    run -0 T check
+    has "$output" "note[jit-only]: libold.so has no machine code for sm_90" "it has code for compute_80, sm_80" "code=sm_90"
+    run -0 with_driver 595 libold.ptx ./libold.so
+    is "$(reasons)" "no cache kept what an earlier run made of the same input"
+}
+
+@test "no library is blamed for PTX that it does not hold, or that it has machine code for" {
+    library libnew -arch=sm_90
+    HEADER='#define SHIFT 2' library libother -gencode arch=compute_90,code=compute_90
+    run -0 with_driver 595 libnew.ptx ./libother.so ./libnew.so
+    has "$output" "result 0" "1 call of driver-jit"
+    lacks "$output" "machine code"
+    is "$(findings)" ""
+}
+
+@test "an older driver is seen too, and PTX that it refuses fails nothing" {
+    printf '.version 8.0\n.target sm_80\n.address_size 64\n.visible .entry _Z4fillPf() { ret; }\n' >good.ptx
+    sed 's/ret;/nonsense;/' good.ptx >bad.ptx
+    run -0 with_driver 575 good.ptx
+    alike driver "$TOOLKITS/driver-575/cuda-compat/libnvidia-ptxjitcompiler.so.1" bad.ptx none.cubin
+    is "$(sql 'SELECT substr(toolkit_version, 1, 4), source, exit_status FROM calls ORDER BY id')" \
+        "12.9|$PWD/(jit)/fill.ptx|0 12.9|$PWD/(jit)/fill.ptx|1"
+    is "$(findings)" ""
+}
+
+@test "a driver whose operations differ gets its arguments and gives its result, unrecorded" {
+    cat >other.c <<'END'
+#include <stdarg.h>
+long __cuda_CallJitEntryPoint(int operation, ...)
+{
+    va_list words;
+    va_start(words, operation);
+    long sum = 0;
+    for (int i = 0; i < 12; i++)
+        sum = sum * 16 + va_arg(words, long);
+    return sum;
+}
+END
+    gcc -shared -fPIC other.c -o libnvidia-ptxjitcompiler.so.1
+    run -0 T run -- python3 -c 'from ctypes import *
+enter = CDLL("./libnvidia-ptxjitcompiler.so.1").__cuda_CallJitEntryPoint
+enter.restype = c_long
+print(hex(enter(1, *map(c_long, range(7, -5, -1))) + 0x1234), hex(enter(1, *map(c_long, range(7, 19))) >> 12))'
+    is "$output" "$(printf '0x765432100000 0x789abcdf0\nnvcc-trace: no compile or link was seen')"
 }
