@@ -11,6 +11,7 @@
 #include "model/edits.h"
 #include "model/state.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 enum { SEARCHED_BUILDS = 200, RECORD_DELAY_S = 5 };
@@ -36,7 +37,8 @@ struct watched {
         LIST_OF(struct usual); /* in the order in which they started */
     } plan;
     struct hash_map usual, counted, done_by_key;
-    double started_at, read_until, done_s, paced_s, paced_usual_s;
+    struct samples done_s;
+    double started_at, read_until, paced_s, paced_usual_s;
     int64_t done, surprises;
     uint64_t company; /* tells whether calls have come or gone since the last look */
     double changed_at;
@@ -166,7 +168,7 @@ static void count_done(struct watched *watched, const struct measurement *unit)
     ++*hash_map_at(&watched->done_by_key, key);
     watched->started_at = MIN(watched->started_at, unit->started_at);
     watched->done++;
-    watched->done_s += MAX(unit->usage.wall_s, 0);
+    *LIST_ADD(&watched->done_s) = MAX(unit->usage.wall_s, 0);
     watched->surprises += !usual;
     bool had_output = clue_find(&unit->settings->clues, CLUE_HAD_OUTPUT);
     watched->has_old_outputs |= had_output;
@@ -271,13 +273,26 @@ static bool forecast_by_history(const struct watched *watched, const struct runn
     return true;
 }
 
-/* A running file is on average half done. */
+static double left_if_each_takes(double each_s, const struct running_build *build, int64_t to_come)
+{
+    struct samples slots = {0};
+    FOR_EACH (call, &build->calls)
+        if (!call->is_waiting)
+            *LIST_ADD(&slots) = rest_of(call, each_s);
+    for (int64_t i = 0; i < to_come; i++)
+        add_job(&slots, each_s);
+    return last_of(&slots);
+}
+
+/* The files of a real build differ a hundredfold, and nothing tells which are still to come, so the
+ * answer is a range. At its low end they are like the middle one so far, and the last is a quick
+ * link. At its high end they are like the slowest, where a running file is taken as half done. */
 static bool forecast_by_count(const struct watched *watched, const struct running_build *build,
                               struct progress *progress)
 {
     struct tool_count count =
         progress->running ? running_count(build->calls.items) : (struct tool_count){0};
-    double started = (double)(watched->done + (int64_t)build->calls.count), sum_s = watched->done_s;
+    double started = (double)(watched->done + (int64_t)build->calls.count);
     /* CMake's marks also count the files that are up to date, which ninja leaves out. */
     if (count.all <= 0 || count.done <= 0 || (!count.are_steps && watched->has_old_outputs))
         return false;
@@ -286,16 +301,13 @@ static bool forecast_by_count(const struct watched *watched, const struct runnin
     progress->to_come = (int64_t)MAX(queued + 0.5, 0) + progress->held;
     if (!watched->done)
         return false;
+    struct interval done_s = samples_range(&watched->done_s);
+    double slowest_s = done_s.high;
     FOR_EACH (call, &build->calls)
-        sum_s += call->is_waiting ? 0 : 2 * call->elapsed_s;
-    double mean_s = sum_s / (double)(watched->done + progress->running);
-    struct samples slots = {0};
-    FOR_EACH (call, &build->calls)
-        if (!call->is_waiting)
-            *LIST_ADD(&slots) = rest_of(call, mean_s);
-    for (int64_t i = 0; i < progress->to_come; i++)
-        add_job(&slots, mean_s);
-    progress->left_s = last_of(&slots);
+        slowest_s = MAX(slowest_s, call->is_waiting ? 0 : 2 * call->elapsed_s);
+    progress->least_left_s = left_if_each_takes(done_s.middle, build, progress->to_come - 1);
+    progress->most_left_s = left_if_each_takes(slowest_s, build, progress->to_come);
+    progress->left_s = sqrt(progress->least_left_s * progress->most_left_s);
     return true;
 }
 
@@ -326,6 +338,8 @@ struct progress progress_of(struct watched_builds *all, const struct running_bui
     struct progress progress = {.name = name_of(&build->build),
                                 .elapsed_s = clock_unix() - watched->started_at,
                                 .left_s = UNKNOWN,
+                                .least_left_s = UNKNOWN,
+                                .most_left_s = UNKNOWN,
                                 .done = watched->done,
                                 .to_come = UNKNOWN,
                                 .usual_s = arena_alloc(build->calls.count * sizeof(double))};
@@ -353,7 +367,10 @@ const char *progress_sentence(const struct progress *progress)
         buffer_format(&text, ", %lld waiting for memory", (long long)progress->held);
     if (progress->to_come > progress->held)
         buffer_format(&text, ", %lld to come", (long long)(progress->to_come - progress->held));
-    if (progress->left_s >= 0)
+    if (progress->most_left_s >= 0)
+        buffer_format(&text, "; %s to %s left", quantity_whole_seconds(progress->least_left_s),
+                      quantity_whole_seconds(progress->most_left_s));
+    else if (progress->left_s >= 0)
         buffer_format(&text, "; about %s left", quantity_whole_seconds(progress->left_s));
     return buffer_text(&text);
 }

@@ -14,6 +14,7 @@ struct watched_builds {
 struct progress {
     const char *name; /* the build's label or command, else its folder */
     double elapsed_s, left_s, memory_bytes, cores;
+    double least_left_s, most_left_s;     /* known only where the count is all that there is */
     int64_t done, running, held, to_come; /* `to_come` has not started, and includes `held` */
     const char *left_by;                  /* "history" or "count" */
     double *usual_s;                      /* for each of its calls */

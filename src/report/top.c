@@ -37,7 +37,8 @@ static void add_build(struct table *table, const struct running_build *build,
                             as_count(progress->running), as_count(progress->held),
                             as_count(progress->to_come), as_count((int64_t)progress->memory_bytes),
                             unless_zero((int64_t)build->limit_bytes), as_real(progress->cores),
-                            as_real(progress->left_s), as_text(progress->left_by)));
+                            as_real(progress->left_s), as_real(progress->least_left_s),
+                            as_real(progress->most_left_s), as_text(progress->left_by)));
 }
 
 void top_report(struct document *document, struct watched_builds *watched,
@@ -45,8 +46,9 @@ void top_report(struct document *document, struct watched_builds *watched,
 {
     struct table *files = table_new(
                      "source output _file phase arch elapsed_s usual_s memory_bytes build"),
-                 *all = table_new("id label root database elapsed_s done running held_back waiting "
-                                  "memory_bytes limit_bytes cores left_s left_by");
+                 *all = table_new(
+                     "id label root database elapsed_s done running held_back waiting "
+                     "memory_bytes limit_bytes cores left_s least_left_s most_left_s left_by");
     FOR_EACH (build, builds) {
         struct progress progress = progress_of(watched, build);
         add_build(all, build, &progress);
@@ -74,8 +76,10 @@ const char *top_line(struct watched_builds *watched, const struct running_build 
 {
     struct progress progress = progress_of(watched, build);
     const struct running_call *oldest = build->calls.items;
-    return text_format("%s; %s; %s%s%s, %s", progress_sentence(&progress),
-                       memory_in_use(build, &progress), progress_name(build, oldest),
-                       phase_now(oldest) ? ": " : "", text_or(phase_now(oldest), ""),
-                       quantity_whole_seconds(oldest->elapsed_s));
+    /* A compile inside a process has no memory of its own. */
+    const char *memory =
+        progress.memory_bytes > 0 ? text_format("%s; ", memory_in_use(build, &progress)) : "";
+    return text_format("%s; %s%s%s%s, %s", progress_sentence(&progress), memory,
+                       progress_name(build, oldest), phase_now(oldest) ? ": " : "",
+                       text_or(phase_now(oldest), ""), quantity_whole_seconds(oldest->elapsed_s));
 }

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from made_up import ROOT
-from measure import ratios, show, side_by_side
+from measure import SCALE, ratios, show
 
 CALLS, WATCHED_S = 64, 20
 
@@ -53,11 +53,11 @@ def top() -> None:
 
 def jit() -> None:
     libraries = ROOT / "build/toolkits/jit-12.9/lib"
-    print("A Python that loads NVRTC and compiles nothing, 20 times")
-    Path("idle").write_text(f"for i in $(seq 20); do python3 -c 'import ctypes, json; ctypes.CDLL(\"{libraries}/libnvrtc.so.12\")'; done\n")
-    Path("inside").write_text('start=$(date +%s%N); sh "$1"; echo $(($(date +%s%N) - start)) >>"$2"\n')
-    side_by_side({"plain": "sh inside idle plain.ns", "run": "nvcc-trace run --quiet -- sh inside idle run.ns"}, 30)
-    plain, traced = ([float(line) for line in Path(name).read_text().split()] for name in ("plain.ns", "run.ns"))
+    print("A Python that loads NVRTC and compiles nothing")
+    pairs = subprocess.run(["nvcc-trace", "run", "--quiet", "--", "python3", "-B", ROOT / "tests/bench/idle.py",
+                            libraries / "libnvrtc.so.12", str(max(6, round(600 * SCALE)))], capture_output=True, text=True, check=True)
+    plain, traced = ([float(line.split()[side]) for line in pairs.stdout.splitlines()] for side in range(2))
+    show("plain", [1000 * seconds for seconds in plain], "ms")
     show("the probe adds", [100 * (ratio - 1) for ratio in ratios(traced, plain)], "%", 1)
 
     print("One kernel through NVRTC: the time of its calls outside the compiler's own work")

@@ -122,6 +122,8 @@ is_running() {
     FOR=0.5 nvcc-trace run --quiet -- sh -c 'ninja -j1 >traced' 3>&- &
     wait_for is_running c.cu
     is "$(view '.builds[] | .left_by, .done, .waiting, .left_s > 1')" "count 2 3 true"
+    is "$(view '.builds[] | .least_left_s < .left_s, .left_s < .most_left_s')" "true true"
+    [[ $(T top --once) =~ "3 to come; "[0-9ms\ ]+" to "[0-9ms\ ]+" left" ]]
     rm c.held && wait
     cmp plain traced
 }
