@@ -77,14 +77,20 @@ static intptr_t locate(const struct hook *dladdr_hook, const uintptr_t *argument
 static const struct hook_rule loader_rules[] = {
     {NULL, "dl", "addr", .act = locate}, {NULL, "dl", "addr1", .act = locate}, {0}};
 
+/* This sees each of libc's thousands of names, nearly all of which differ in their first letter. */
 static const char *after(const char *text, const char *prefix)
 {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    for (; text && *prefix; prefix++)
+        text = *text == *prefix ? text + 1 : NULL;
+    return text;
 }
 
 static bool fits(const struct hook_rule *rule, const char *name)
 {
-    const char *version = after(after(name + strspn(name, "_"), rule->family), rule->verb);
+    const char *bare = name;
+    while (*bare == '_')
+        bare++;
+    const char *version = after(after(bare, rule->family), rule->verb);
     return version &&
            (!*version || (*version == '_' && !version[strspn(version, "_0123456789")])) &&
            strlen(name) < LONGEST_NAME;
@@ -121,11 +127,18 @@ static const char *base_of(const struct dl_phdr_info *library)
     return slash ? slash + 1 : library->dlpi_name;
 }
 
-static int hook_loader(struct dl_phdr_info *library, size_t size, void *unused)
+static int hook_if_loader(struct dl_phdr_info *library, size_t size, void *unused)
 {
     (void)size, (void)unused;
     bool has_dladdr = after(base_of(library), "libc.so") || after(base_of(library), "libdl.so");
     return has_dladdr && !redirect_library(library, choose_of_loader);
+}
+
+static bool hook_loader(void)
+{
+    static bool is_hooked;
+    is_hooked = is_hooked || !dl_iterate_phdr(hook_if_loader, NULL);
+    return is_hooked;
 }
 
 /* A library that was closed may have come back in the same place. */
@@ -142,8 +155,7 @@ static bool hook_compiler(const struct dl_phdr_info *library)
 {
     free_stale_hooks(library);
     is_out_of_hooks = false;
-    return !dl_iterate_phdr(hook_loader, NULL) && redirect_library(library, choose_of_compiler) &&
-           !is_out_of_hooks;
+    return hook_loader() && redirect_library(library, choose_of_compiler) && !is_out_of_hooks;
 }
 
 /* Wheels rename their copies, as in libnvrtc-672ee683.so.11.2. */
@@ -173,7 +185,6 @@ static bool calls_by_name(const struct dl_phdr_info *library)
 
 static void greet(const struct dl_phdr_info *library)
 {
-    static bool has_hooked_loader;
     if (is_compiler(library)) {
         if (!hook_compiler(library))
             probe_jit_point_out(library->dlpi_name, JIT_UNHOOKED);
@@ -181,8 +192,8 @@ static void greet(const struct dl_phdr_info *library)
     }
     if (is_large(library))
         probe_jit_point_out(library->dlpi_name, JIT_LARGE);
-    if (!has_hooked_loader && calls_by_name(library))
-        has_hooked_loader = !dl_iterate_phdr(hook_loader, NULL);
+    if (calls_by_name(library))
+        hook_loader();
 }
 
 EXPORTED void __gmon_start__(void); // NOLINT: the C runtime's name
