@@ -16,9 +16,9 @@ static void find_driver_compiles(struct inquiry *inquiry, struct subject subject
                                  const struct measurement *unit)
 {
     const struct clue *owner = clue_find(&unit->settings->clues, CLUE_PTX_FROM);
-    const char *arch = strings_join(&unit->settings->effective.archs, ", ");
-    if (!owner || !text_starts(arch, "sm_"))
+    if (!owner)
         return;
+    const char *arch = text_format("sm_%lld", (long long)owner->bytes);
     finding_add(
         inquiry,
         (struct finding){

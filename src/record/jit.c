@@ -311,8 +311,8 @@ static bool is_this_ptx(const struct fatbin_entry *entry, struct jit_ptx ptx)
 }
 
 /* The code that the file has beside this PTX, unless it lacks the PTX or has machine code for
- * `arch` there. A program may tell the driver to compile the PTX all the same. */
-static const char *code_beside(const char *path, struct jit_ptx ptx, const char *arch)
+ * the GPU there. A program may tell the driver to compile the PTX all the same. */
+static const char *code_beside(const char *path, struct jit_ptx ptx, int gpu_arch)
 {
     struct bytes image = file_map(path);
     struct code_list entries = code_find(image, NULL);
@@ -327,8 +327,7 @@ static const char *code_beside(const char *path, struct jit_ptx ptx, const char 
         }
         strings_add_once(&archs, entry->arch);
         has_ptx |= is_this_ptx(entry, ptx);
-        has_code |= entry->kind == CODE_CUBIN &&
-                    gpu_code_fits(entry->arch, (int)text_number_after(arch, "_"));
+        has_code |= entry->kind == CODE_CUBIN && gpu_code_fits(entry->arch, gpu_arch);
     }
     file_unmap(image);
     return has_ptx && !has_code ? strings_join(&archs, ", ") : NULL;
@@ -364,13 +363,17 @@ static void find_owner(struct record *record, const struct jit_compile *compile,
                        struct hash_map *ptx_sizes)
 {
     const struct strings *archs = &record->effective.archs;
+    if (!compile->ptx.size || !archs->count)
+        return;
+    /* For an sm_90 the driver asks for sm_90a, though plain sm_90 code would do. */
+    int gpu_arch = (int)text_number_after(archs->items[0], "_");
     FOR_EACH (path, &compile->loaded) {
-        if (!compile->ptx.size || !archs->count ||
-            !has_ptx_of_size(ptx_sizes, *path, compile->ptx.size))
-            continue;
-        const char *code = code_beside(*path, compile->ptx, archs->items[0]);
+        const char *code = has_ptx_of_size(ptx_sizes, *path, compile->ptx.size)
+                               ? code_beside(*path, compile->ptx, gpu_arch)
+                               : NULL;
         if (code) {
-            clue_add(&record->clues, CLUE_PTX_FROM, path_canonical(*path), code);
+            *LIST_ADD(&record->clues) =
+                (struct clue){CLUE_PTX_FROM, path_canonical(*path), code, gpu_arch};
             return;
         }
     }

@@ -65,8 +65,8 @@ static struct jit_totals totals_of(const struct scope *scope)
         const struct clue *owner = clue_find(&unit.settings->clues, CLUE_PTX_FROM);
         if (owner) {
             strings_add_once(&totals.ptx_owners, path_base(owner->subject));
-            FOR_EACH (arch, &unit.settings->effective.archs)
-                strings_add_once(&totals.missing_archs, *arch);
+            strings_add_once(&totals.missing_archs,
+                             text_format("sm_%lld", (long long)owner->bytes));
         }
         totals.compiles++;
         totals.by_driver[unit.settings->driver]++;

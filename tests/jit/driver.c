@@ -18,7 +18,7 @@ int main(int argc, char **argv)
             return 2;
     if (!enter || !input || !output || !fread(ptx, 1, sizeof ptx - 1, input))
         return 2;
-    const char *words[] = {"ptxas", "-arch", "sm_90", "--input-as-string", ptx};
+    const char *words[] = {"ptxas", "-arch", "sm_90a", "--input-as-string", ptx};
     Elf64_Ehdr *cubin = NULL;
     printf("result %d\n", enter(RUN_PTXAS, 5, words, &cubin, NULL, NULL, NULL, NULL, NULL, NULL));
     if (cubin)

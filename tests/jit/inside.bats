@@ -225,10 +225,10 @@ library() {
     cmp plain.cubin traced.cubin
     has "$(paste -sd ' ' <<<"$output" | tr -s ' ')" "result 0" "in 1 call of driver-jit. The driver found no machine code for sm_90 in libold.so"
     is "$(sql 'SELECT driver, substr(toolkit_version, 1, 4), source, archs, exit_status, cpu_s > 0 FROM calls')" \
-        "driver-jit|13.2|$PWD/(jit)/saxpy.ptx|[\"sm_90\"]|0|1"
+        "driver-jit|13.2|$PWD/(jit)/saxpy.ptx|[\"sm_90a\"]|0|1"
     has "$(cuobjdump -res-usage plain.cubin)" "REG:$(sql 'SELECT registers FROM kernels') "
     run -0 T check
-    has "$output" "note[jit-only]: libold.so has no machine code for sm_90" "it has code for compute_80, sm_80" "code=sm_90"
+    has "$output" "note[jit-only]: libold.so has no machine code for sm_90" "it has code for compute_80, sm_80" "code=sm_90,"
     run -0 with_driver 595 libold.ptx ./libold.so
     is "$(reasons)" "no cache kept what an earlier run made of the same input"
 }
