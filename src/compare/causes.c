@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/quantity.h"
 #include "compare/growth.h"
+#include "compare/noise.h"
 #include "cuda/demangle.h"
 #include "cuda/options.h"
 #include "model/details.h"
@@ -319,9 +320,10 @@ static struct suspects find_suspects(const struct light_and_heavy *sides)
             edits.subject ? text_format("%s; %s", edits.evidence, sizes) : NULL, ON_ALL);
     suspect_flags(&suspects, pair, sizes, ON_ALL);
     /* A flag that left the object as it was can still have cost time, as another standard does. */
-    suspect(&suspects, CAUSE_FLAG,
-            strings_describe_change(&pair->all_flags->added, &pair->all_flags->removed), sizes,
-            pair->has_idle_flags ? 0 : ON_ALL);
+    if (!pair->has_idle_flags && pair->flags != pair->all_flags)
+        suspect(&suspects, CAUSE_FLAG,
+                strings_describe_change(&pair->all_flags->added, &pair->all_flags->removed), sizes,
+                ON_ALL);
     suspect_growth(&suspects, sides, 0, ON_ALL);
     suspect(&suspects, CAUSE_INPUTS,
             !pair->after->source && pair->before->output_bytes != pair->after->output_bytes
@@ -416,6 +418,41 @@ void causes_find(struct pair *pair)
     struct cause likely = suspects.count ? suspects.items[0].cause : archs;
     likely.change_s = pair->causes.items[0].change_s;
     pair->causes.items[0] = likely.subject ? likely : pair->causes.items[0];
+}
+
+static double time_in(const struct recorded_steps *steps, unsigned phases)
+{
+    double total = 0;
+    for (enum phase phase = 0; phase <= PHASE_OTHER; phase++)
+        total += phase_is_in(phase, phases) ? phase_time(steps, phase, NULL) : 0;
+    return total;
+}
+
+void causes_find_in_phases(struct pair *pair, const struct thresholds *thresholds)
+{
+    if ((!pair->flags->added.count && !pair->flags->removed.count) || pair_arch_changes(pair))
+        return;
+    struct suspects suspects =
+        find_suspects(&(struct light_and_heavy){pair, pair->before, pair->after, true});
+    struct recorded_steps old = details_steps(pair->before), new = details_steps(pair->after);
+    unsigned untouched = ON_ALL;
+    FOR_EACH (each, &suspects)
+        untouched &= ~each->phases;
+    if (time_in(&old, untouched) < thresholds->least_seconds || time_in(&new, untouched) <= 0)
+        return;
+    double pace = time_in(&new, untouched) / time_in(&old, untouched);
+    unsigned unclaimed = ON_ALL;
+    FOR_EACH (each, &suspects) {
+        double before_s = time_in(&old, each->phases & unclaimed),
+               after_s = time_in(&new, each->phases & unclaimed);
+        unclaimed &= ~each->phases;
+        each->cause.change_s = after_s / pace - before_s;
+        /* A hiccup in another phase must not pass for a change in this one. */
+        int direction = noise_direction(before_s, after_s / pace, 0, thresholds);
+        if (direction &&
+            direction == noise_direction(before_s, after_s / pair->pace, 0, thresholds))
+            *LIST_ADD(&pair->causes) = each->cause;
+    }
 }
 
 const char *causes_summary(const struct pair *pair)

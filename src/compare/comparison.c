@@ -78,6 +78,8 @@ static void find_what_counts(struct comparison *comparison)
         pair->counts = pair->direction || (add_up && !pair->is_same_work);
         if (pair->direction)
             causes_find(pair);
+        else if (pair->kind == PAIR_TIMED && !pair->is_same_work)
+            causes_find_in_phases(pair, comparison->thresholds);
     }
 }
 

@@ -82,12 +82,16 @@ static struct cause machine_cause(const struct comparison *comparison,
            waiting = waiting_change(comparison);
     FOR_EACH (cause, others)
         rest -= cause->change_s;
-    return (struct cause){CAUSE_MACHINE,
-                          waiting * rest > rest * rest / 2 ? "waiting for a core or the disk"
-                                                           : "noise, or its speed",
-                          text_format("%s of waiting, and %s of CPU time that no change explains",
-                                      quantity_change(waiting), quantity_change(rest - waiting)),
-                          rest, UNKNOWN};
+    bool hides_changes = false;
+    FOR_EACH (pair, &comparison->pairs)
+        hides_changes |= pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction;
+    const char *noise = hides_changes ? "noise, its speed, or changes too small to tell from those"
+                                      : "noise, or its speed";
+    return (struct cause){
+        CAUSE_MACHINE, waiting * rest > rest * rest / 2 ? "waiting for a core or the disk" : noise,
+        text_format("%s of waiting, and %s of CPU time without a known cause",
+                    quantity_change(waiting), quantity_change(rest - waiting)),
+        rest, UNKNOWN};
 }
 
 static struct cause_list list_causes(const struct comparison *comparison)

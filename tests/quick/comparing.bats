@@ -118,6 +118,16 @@ set_times() {
     is "$(json .summary.verdict diff)" regression
 }
 
+@test "a flag that acts on one phase is blamed for it, though the file's whole time is within the noise" {
+    build before nvcc -O1 -c k.cu
+    build after nvcc -O3 -c k.cu
+    later="call_id = $(sql 'SELECT max(id) FROM calls')"
+    set_times "$later AND phase = 'cc1plus'"
+    is "$(json '.causes[] | select(.change_s > 0.01) | .kind, .subject, .change_s' diff)" "flag added -O3, removed -O1 1"
+    set_times "$later AND phase = 'ptxas'"
+    is "$(json '.causes[].kind' diff)" machine
+}
+
 @test "a slower machine does not hide what a new file added" {
     cp k.cu l.cu
     # shellcheck disable=SC2016
