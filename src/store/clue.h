@@ -25,7 +25,7 @@
 #define CLUE_NO_INPUT "no-input"     /* an object or a library that it names and that is gone */
 #define CLUE_PROCESS "process"       /* the pid of the process inside which it was compiled */
 #define CLUE_PTX_FROM                                                           \
-    "ptx-from" /* a file without machine code for the GPU; the code that it has \
+    "ptx-from" /* a file that lacks the GPU's code; what it has; the GPU, as 90 \
                 */
 #define CLUE_SHELL_NVCC "shell-nvcc"     /* another nvcc, which PATH gives; its version */
 #define CLUE_PINNED "pinned"             /* a CMakeCache.txt that names ours; "found" or "given" */
