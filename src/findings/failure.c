@@ -266,8 +266,11 @@ static const char *fix_for(const struct inquiry *inquiry, const struct measureme
                        ? text_format("%s: %s", why->about.message, why->about.fix)
                        : text_format("see %s", finding_table[why->about.id].name);
     }
-    return failures->count ? next_commands(failures->items[0])
-                           : "see the build's own messages, and run it again to its end";
+    if (failures->count)
+        return next_commands(failures->items[0]);
+    return build_progress(inquiry->build) == BUILD_IS_RUNNING
+               ? "wait for its end"
+               : "see the build's own messages, and run it again to its end";
 }
 
 static void add_failed_build(struct inquiry *inquiry, const struct measurement_list *failures,
@@ -278,6 +281,8 @@ static void add_failed_build(struct inquiry *inquiry, const struct measurement_l
         message = "the build failed";
     else if (inquiry->build->outcome == BUILD_INTERRUPTED)
         message = "the build was interrupted";
+    else if (build_progress(inquiry->build) == BUILD_IS_RUNNING)
+        message = "the build has not finished yet";
     finding_add(inquiry,
                 (struct finding){.id = FINDING_BUILD_FAILED,
                                  .severity = SEVERITY_ERROR,

@@ -198,7 +198,7 @@ END
         setsid env --default-signal nvcc-trace run -- make &>log 3>&- &
         wait_for is_in_cicc
         pkill -STOP -s $! -x cicc
-        has "$(T report)" "still running, with 1 file done; now slow.cu (in cicc)"
+        has "$(T report)" "still running, with 1 file done; now slow.cu (in cicc)" "has not finished yet"
         has "$(T export --format html)" "still running, with 1 file done; now slow.cu (in cicc)"
         kill -$signal -- -$! && { kill -CONT -- -$! || true; }
         wait $! || true
