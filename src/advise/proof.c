@@ -443,6 +443,12 @@ static void conclude(struct proof *proof, const struct advice *untried)
         advice->proof = linked.why_unsure;
         if (!linked.why_unsure)
             make_claim(proof, linked.links);
+        /* What was measured may be a batch that is now left out, so it is measured anew. */
+        if (proof->objections->count && untried->change.batches.count) {
+            advice->measurement = NULL;
+            advice->is_measured = false;
+            advice_settle(proof->bench->advisor, advice);
+        }
     }
 }
 

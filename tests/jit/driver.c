@@ -21,7 +21,6 @@ int main(int argc, char **argv)
     const char *words[] = {"ptxas", "-arch", "sm_90a", "--input-as-string", ptx};
     Elf64_Ehdr *cubin = NULL;
     printf("result %d\n", enter(RUN_PTXAS, 5, words, &cubin, NULL, NULL, NULL, NULL, NULL, NULL));
-    if (cubin)
-        fwrite(cubin, 1, cubin->e_phoff + (size_t)cubin->e_phnum * cubin->e_phentsize, output);
-    return fclose(output) != 0;
+    size_t size = cubin ? cubin->e_phoff + (size_t)cubin->e_phnum * cubin->e_phentsize : 0;
+    return (size && fwrite(cubin, 1, size, output) != size) || fclose(output) != 0;
 }
