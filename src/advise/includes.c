@@ -263,23 +263,91 @@ static double reading_s(const struct advisor *advisor, size_t unit)
                             costs_reading_s(schedule_unit(advisor->schedule, unit)));
 }
 
-/* The files that need what was taken out get an include of their own. Returns how many they are. */
+static bool reads(const struct measurement *unit, const char *path)
+{
+    struct arena_mark mark = arena_mark();
+    struct header_list headers = {0};
+    bool is_read = false;
+    details_read_headers(unit, &headers);
+    FOR_EACH (header, &headers)
+        is_read |= text_equal(header->path, path);
+    arena_release(mark);
+    return is_read;
+}
+
+/* What the tree holds and this build did not compile: cache hits, and files that were up to date.
+ */
+static struct measurement_list uncompiled(const struct schedule *schedule)
+{
+    const struct scope *scope = scope_of_tree(schedule->build->history);
+    struct hash_map compiled = {0};
+    struct measurement_list units = {0};
+    FOR_EACH (compile, &schedule->compiles)
+        *hash_map_at(&compiled, hash_text(0, compile->unit->source)) =
+            compile->unit->header_set != 0;
+    FOR_EACH (target, &scope->targets) {
+        const struct measurement *unit = target->measured ? target->measured : target->latest;
+        if (unit->source && !hash_map_get(&compiled, hash_text(0, unit->source)) &&
+            file_exists(unit->source))
+            *LIST_ADD(&units) = unit;
+    }
+    return units;
+}
+
+const struct measurement *includes_other_reader(const struct advisor *advisor,
+                                                const struct advice *advice, const char *path)
+{
+    const struct schedule *schedule = advisor->schedule;
+    struct measurement_list others = uncompiled(schedule);
+    bool *is_own = arena_alloc(schedule->compiles.count + 1);
+    FOR_EACH (piece, &advice->pieces)
+        FOR_EACH (unit, &piece->units)
+            is_own[*unit] = true;
+    for (size_t unit = 0; unit < schedule->compiles.count; unit++)
+        if (!is_own[unit])
+            *LIST_ADD(&others) = schedule_unit(schedule, unit);
+    FOR_EACH (other, &others)
+        if (reads(*other, path))
+            return *other;
+    return NULL;
+}
+
+/* Those of a compile's own files that use what was taken out. */
+static struct strings files_in_need(const struct removal *removal, const struct reader *reader)
+{
+    struct strings files = {0};
+    FOR_EACH (path, &reader->need.staying) {
+        const char *code = text_or(source_read_code(*path), "");
+        if (!text_equal(*path, removal->include->includer) &&
+            (needs_is_in(&reader->need.names, code, strlen(code)) ||
+             needs_is_in(&removal->user_names, code, strlen(code))))
+            strings_add(&files, *path);
+    }
+    return files;
+}
+
+/* The files that need what was taken out get an include of their own. Returns how many they are.
+ * Where other compiles read such a file and do without the include, the source gets it instead. */
 static size_t aim_at_readers(struct removal *removal)
 {
-    struct strings needing = {0};
-    FOR_EACH (reader, &removal->readers) {
-        bool keeps = false;
-        FOR_EACH (path, &reader->need.staying) {
-            const char *code = text_or(source_read_code(*path), "");
-            if (text_equal(*path, removal->include->includer) ||
-                !(needs_is_in(&reader->need.names, code, strlen(code)) ||
-                  needs_is_in(&removal->user_names, code, strlen(code))))
-                continue;
-            strings_add_once(&needing, *path);
-            keeps = true;
+    struct strings *needs = arena_alloc(removal->readers.count * sizeof *needs);
+    struct strings needing = {0}, shared = {0};
+    for (size_t i = 0; i < removal->readers.count; i++) {
+        const struct reader *reader = &removal->readers.items[i];
+        needs[i] = files_in_need(removal, reader);
+        advice_aim_at(
+            &removal->advice, reader->unit,
+            needs[i].count ? 0 : reader->need.share * reading_s(removal->advisor, reader->unit));
+    }
+    for (size_t i = 0; i < removal->readers.count; i++) {
+        const char *source =
+            schedule_unit(removal->advisor->schedule, removal->readers.items[i].unit)->source;
+        FOR_EACH (path, &needs[i]) {
+            if (!strings_contain(&needing, *path) && !strings_contain(&shared, *path) &&
+                includes_other_reader(removal->advisor, &removal->advice, *path))
+                strings_add(&shared, *path);
+            strings_add_once(&needing, strings_contain(&shared, *path) ? source : *path);
         }
-        advice_aim_at(&removal->advice, reader->unit,
-                      keeps ? 0 : reader->need.share * reading_s(removal->advisor, reader->unit));
     }
     FOR_EACH (path, &needing)
         *LIST_ADD(&removal->advice.change.edits) = restoring(&removal->advice, *path);
@@ -376,29 +444,13 @@ static void guess_from_record(struct advisor *advisor, size_t unit)
     }
 }
 
-/* A proof covers only what this build compiled, and so not a cache hit or a file that was up to
- * date. */
+/* A proof covers only what this build compiled. */
 static bool has_other_readers(const struct removal *removal)
 {
-    const struct schedule *schedule = removal->advisor->schedule;
-    const struct scope *scope = scope_of_tree(schedule->build->history);
-    struct hash_map covered = {0};
-    struct header_list headers = {0};
-    FOR_EACH (compile, &schedule->compiles)
-        *hash_map_at(&covered, hash_text(0, compile->unit->source)) =
-            compile->unit->header_set != 0;
-    FOR_EACH (target, &scope->targets) {
-        const struct measurement *unit = target->measured ? target->measured : target->latest;
-        if (!unit->source || hash_map_get(&covered, hash_text(0, unit->source)) ||
-            !file_exists(unit->source))
-            continue;
-        details_read_headers(unit, &headers);
-        bool may_read = !unit->header_set;
-        FOR_EACH (header, &headers)
-            may_read |= text_equal(header->path, removal->include->includer);
-        if (may_read)
+    struct measurement_list others = uncompiled(removal->advisor->schedule);
+    FOR_EACH (other, &others)
+        if (!(*other)->header_set || reads(*other, removal->include->includer))
             return true;
-    }
     return false;
 }
 

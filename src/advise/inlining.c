@@ -10,11 +10,14 @@ enum { LINES_OF_A_HEADING = 4 };
 
 static const double worthwhile_share = 0.25, of_the_build = 0.3;
 
-/* A function in a header must stay inline for the linker. */
+/* A function in a header must stay inline for the linker. The host compiler may read that header
+ * too, and does not know __noinline__. */
 static struct source_edit without_inlining(const struct culprit *function)
 {
     struct strings lines = overlay_read_lines(function->file);
-    const char *kept = text_ends(function->file, ".cu") ? "__noinline__" : "inline __noinline__";
+    bool is_header = !text_ends(function->file, ".cu");
+    const char *mark = is_header ? "__attribute__((noinline))" : "__noinline__",
+               *kept = is_header ? text_format("inline %s", mark) : mark;
     for (int pass = 0; pass < 2; pass++)
         for (int line = function->line;
              line > 0 && line > function->line - LINES_OF_A_HEADING && (size_t)line <= lines.count;
@@ -27,8 +30,9 @@ static struct source_edit without_inlining(const struct culprit *function)
                     .path = function->file,
                     .line = line,
                     .count = 1,
-                    .text = pass ? text_replace(text, "__device__", "__device__ __noinline__")
-                                 : text_replace(text, "__forceinline__", kept)};
+                    .text =
+                        pass ? text_replace(text, "__device__", text_format("__device__ %s", mark))
+                             : text_replace(text, "__forceinline__", kept)};
         }
     return (struct source_edit){0};
 }

@@ -422,6 +422,22 @@ static void make_claim(const struct proof *proof, size_t links)
         proof->objections->count ? text_format(". Left out: %s", main_objection(proof)) : "");
 }
 
+/* Whatever chose the edits, a claim holds only if each compile that reads one was tried. */
+static const char *untried_reader(const struct proof *proof)
+{
+    struct strings paths = {0};
+    FOR_EACH (edit, &proof->advice->change.edits)
+        strings_add_once(&paths, edit->path);
+    FOR_EACH (path, &paths) {
+        const struct measurement *other =
+            includes_other_reader(proof->bench->advisor, proof->advice, *path);
+        if (other)
+            return text_format("it edits %s, which %s reads too", path_shown(*path),
+                               measurement_name(other));
+    }
+    return NULL;
+}
+
 static void conclude(struct proof *proof, const struct advice *untried)
 {
     struct advice *advice = proof->advice;
@@ -437,6 +453,8 @@ static void conclude(struct proof *proof, const struct advice *untried)
         *advice = *untried;
         advice->lacks_time = true;
         advice_settle(proof->bench->advisor, advice);
+    } else if (untried_reader(proof)) {
+        advice->why_dropped = untried_reader(proof);
     } else {
         struct link_result linked = link_again(proof);
         advice->why_dropped = linked.failure;

@@ -85,6 +85,24 @@ END
     has "$(advised heavy-header .proof)" "Left out: for 1 file"
 }
 
+@test "a header that other compiles read too does not get the include, which they could not find" {
+    mkdir ../heavy low
+    echo '#include <regex>' >../heavy/big.h
+    printf '#pragma once\n#include <big.h>\n' >common.h
+    printf '#ifdef WITH_REGEX\ninline int matches() { return std::regex_match("a", std::regex("a")); }\n#endif\n' >low/low.h
+    small_files 4
+    for n in 1 2 3; do returns $n '#include "common.h"' $n; done
+    returns 4 '#define WITH_REGEX\n#include "common.h"\n#include "low/low.h"' 'matches()'
+    printf '#include "low/low.h"\nint other;\n' >other.cu
+    # shellcheck disable=SC2016
+    with_make '-O2 $(if $(filter u%,$<),-I../heavy)' u{1..4}.cu other.cu main.cu
+    verify --budget 20m
+    is "$(advised heavy-header .group)" same-behaviour
+    follow heavy-header
+    is "$(./app)" "1 2 3 1 "
+    lacks "$(cat low/low.h)" "#include"
+}
+
 @test "a header is left alone if a file that reads it was not compiled in this build" {
     echo '#include <regex>' >common.h
     small_files 3

@@ -211,6 +211,9 @@ END
     is "$(advised noinline '.measured, .group, .identical, .title')" "1 trade 0 do not inline heavy, at heavy math.cuh:1"
     follow noinline
     is_under 0.2 "$before" "$(ptx_bytes)"
+    # A C++ file that reads the header must still compile.
+    printf '#include <cuda_runtime.h>\n#include <cmath>\ndouble erfinv(double);\n#include "heavy math.cuh"\n' >host.cpp
+    nvcc -c host.cpp
 }
 
 @test "a library's header that only host code needs moves out of the CUDA file" {
