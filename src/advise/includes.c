@@ -263,42 +263,79 @@ static double reading_s(const struct advisor *advisor, size_t unit)
                             costs_reading_s(schedule_unit(advisor->schedule, unit)));
 }
 
-static bool reads(const struct measurement *unit, const char *path)
+/* A header may be reached through a link. */
+static uint64_t real_file(const char *path)
 {
+    static struct hash_map known;
+    uint64_t key = hash_text(0, path), real = hash_map_get(&known, key);
+    real = real ? real : hash_text(0, text_or(path_real(path), path));
+    ARENA_LASTING;
+    return *hash_map_at(&known, key) = real;
+}
+
+/* A list from -MMD leaves out the folders that -isystem names. */
+static bool has_whole_list(const struct measurement *unit)
+{
+    const struct recorded_flags *flags = details_flags(unit);
+    FOR_EACH (flag, flags)
+        if (unit->headers_are_partial && text_among(flag->spelling, "-isystem* -idirafter*"))
+            return false;
+    return unit->header_set;
+}
+
+bool includes_may_read(const struct measurement *unit, const char *path)
+{
+    bool is_read = !has_whole_list(unit);
     struct arena_mark mark = arena_mark();
-    struct header_list headers = {0};
-    bool is_read = false;
-    details_read_headers(unit, &headers);
+    struct header_list headers = details_headers(unit);
     FOR_EACH (header, &headers)
-        is_read |= text_equal(header->path, path);
+        is_read |= real_file(header->path) == real_file(path);
     arena_release(mark);
     return is_read;
 }
 
-/* What the tree holds and this build did not compile: cache hits, and files that were up to date.
- */
-static struct measurement_list uncompiled(const struct schedule *schedule)
+/* What the project has on record and this build did not compile: cache hits, files that were up to
+ * date, and other targets or configurations, whose macros may make them need more. */
+static const struct measurement_list *uncompiled(const struct schedule *schedule)
 {
-    const struct scope *scope = scope_of_tree(schedule->build->history);
+    static struct measurement_list units;
+    static const struct schedule *known_for;
+    if (known_for == schedule)
+        return &units;
+    ARENA_LASTING;
+    const char *folders[] = {schedule->build->root, path_cwd()};
     struct hash_map compiled = {0};
-    struct measurement_list units = {0};
+    known_for = schedule;
+    units.count = 0;
     FOR_EACH (compile, &schedule->compiles)
-        *hash_map_at(&compiled, hash_text(0, compile->unit->source)) =
+        *hash_map_at(&compiled, hash_text(0, compile->unit->output)) =
             compile->unit->header_set != 0;
-    FOR_EACH (target, &scope->targets) {
-        const struct measurement *unit = target->measured ? target->measured : target->latest;
-        if (unit->source && !hash_map_get(&compiled, hash_text(0, unit->source)) &&
-            file_exists(unit->source))
-            *LIST_ADD(&units) = unit;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const struct scope *scope = scope_under(schedule->build->history, folders[i]);
+        FOR_EACH (target, &scope->targets) {
+            const struct measurement *unit = target->measured ? target->measured : target->latest;
+            if (unit->source && !measurement_is_jit(unit) &&
+                !hash_map_get(&compiled, hash_text(0, target->latest->output)))
+                *LIST_ADD(&units) = unit;
+        }
     }
-    return units;
+    return &units;
+}
+
+static const struct measurement *first_reader(const struct measurement_list *units,
+                                              const char *path)
+{
+    FOR_EACH (unit, units)
+        if (includes_may_read(*unit, path))
+            return *unit;
+    return NULL;
 }
 
 const struct measurement *includes_other_reader(const struct advisor *advisor,
                                                 const struct advice *advice, const char *path)
 {
     const struct schedule *schedule = advisor->schedule;
-    struct measurement_list others = uncompiled(schedule);
+    struct measurement_list others = {0};
     bool *is_own = arena_alloc(schedule->compiles.count + 1);
     FOR_EACH (piece, &advice->pieces)
         FOR_EACH (unit, &piece->units)
@@ -306,10 +343,8 @@ const struct measurement *includes_other_reader(const struct advisor *advisor,
     for (size_t unit = 0; unit < schedule->compiles.count; unit++)
         if (!is_own[unit])
             *LIST_ADD(&others) = schedule_unit(schedule, unit);
-    FOR_EACH (other, &others)
-        if (reads(*other, path))
-            return *other;
-    return NULL;
+    const struct measurement *reader = first_reader(&others, path);
+    return reader ? reader : first_reader(uncompiled(schedule), path);
 }
 
 /* Those of a compile's own files that use what was taken out. */
@@ -444,16 +479,6 @@ static void guess_from_record(struct advisor *advisor, size_t unit)
     }
 }
 
-/* A proof covers only what this build compiled. */
-static bool has_other_readers(const struct removal *removal)
-{
-    struct measurement_list others = uncompiled(removal->advisor->schedule);
-    FOR_EACH (other, &others)
-        if (!(*other)->header_set || reads(*other, removal->include->includer))
-            return true;
-    return false;
-}
-
 static void advise_on(struct advisor *advisor, const struct include_graph *graphs,
                       const struct heavy_include *include)
 {
@@ -466,13 +491,12 @@ static void advise_on(struct advisor *advisor, const struct include_graph *graph
         return;
     bool is_header = !text_equal(
         include->includer, schedule_unit(advisor->schedule, removal.readers.items->unit)->source);
-    if (is_header && has_other_readers(&removal))
-        return;
     find_users(&removal);
-    if (is_header || !removal.users.count)
-        take_out(advisor, &removal, is_header);
-    else
+    if (!is_header && removal.users.count)
         leave_to_host(advisor, &removal);
+    /* A proof covers only what this build compiled. */
+    else if (!first_reader(uncompiled(advisor->schedule), include->includer))
+        take_out(advisor, &removal, is_header);
 }
 
 /* What only an include brings is part of what it brought first, which the record tells at once. */

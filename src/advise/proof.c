@@ -311,6 +311,16 @@ static void keep_claims(struct proof *proof, unsigned state)
     advice_settle(proof->bench->advisor, proof->advice);
 }
 
+/* One source may be compiled twice, and what was shown of it no longer holds once it is edited. */
+static void reopen_claims(struct proof *proof, const struct claim *mended)
+{
+    const char *source = unit_of(proof, last_of(&mended->piece))->source;
+    FOR_EACH (claim, &proof->claims)
+        if (claim->state != CLAIM_GIVEN_UP &&
+            includes_may_read(unit_of(proof, last_of(&claim->piece)), source))
+            claim->state = CLAIM_NEW;
+}
+
 /* False if nothing is left to do, or nothing can be done. */
 static bool run_round(struct proof *proof)
 {
@@ -328,8 +338,11 @@ static bool run_round(struct proof *proof)
             judge(proof, claim, &next);
             has_gone_on = true;
         }
-    FOR_EACH (claim, &next)
+    FOR_EACH (claim, &next) {
+        if (claim->was_mended)
+            reopen_claims(proof, claim);
         *LIST_ADD(&proof->claims) = *claim;
+    }
     return has_gone_on && !proof->advice->why_dropped;
 }
 
@@ -432,7 +445,7 @@ static const char *untried_reader(const struct proof *proof)
         const struct measurement *other =
             includes_other_reader(proof->bench->advisor, proof->advice, *path);
         if (other)
-            return text_format("it edits %s, which %s reads too", path_shown(*path),
+            return text_format("it edits %s, which %s may read too", path_shown(*path),
                                measurement_name(other));
     }
     return NULL;

@@ -171,16 +171,21 @@ void scope_find_outdated(struct scope *scope)
         target->is_outdated = target->made && output_was_replaced(target->made);
 }
 
-struct scope *scope_of_tree(struct history *history)
+struct scope *scope_under(struct history *history, const char *path)
 {
     struct scope *scope = new_scope(history, NULL);
     struct hash_map places = {0};
-    struct values folder =
-        VALUES(named("folder", as_text(text_equal(path_cwd(), "/") ? "" : path_cwd())));
+    struct values folder = VALUES(named("folder", as_text(text_equal(path, "/") ? "" : path)));
     add_all(scope, &places, measurement_read_all(measurement_select(history, sql_in_tree, folder)));
     add_links_out_of_tree(scope, &places, folder);
     withdraw_old_failures(scope);
     drop_outdated(scope);
+    return scope;
+}
+
+struct scope *scope_of_tree(struct history *history)
+{
+    struct scope *scope = scope_under(history, path_cwd());
     if (scope->targets.count) {
         scope->description = describe_tree(scope);
         scope_find_outdated(scope);

@@ -15,6 +15,8 @@ struct scope {
 /* The newest record of each output under the working folder, less deleted sources. Where there is
  * none, it is the last build of this project. */
 struct scope *scope_of_tree(struct history *history);
+/* The same for any folder, and empty where there is none. */
+struct scope *scope_under(struct history *history, const char *path);
 /* What this build compiled and linked, and nothing else. */
 struct scope *scope_of_build(const struct recorded_build *build);
 /* The same, for one who has read its units already. */

@@ -113,6 +113,25 @@ END
     no_advice heavy-header
 }
 
+@test "nor is an include removed that another target of the same source may need, or a link leads to" {
+    echo '#include <regex>' >common.h
+    small_files 3
+    for n in 1 2 3; do returns $n '#include "common.h"' $n; done
+    with_make -O2 u{1..3}.cu
+    mkdir elsewhere other
+    ln -s ../common.h other/linked.h
+    echo '#include "linked.h"' >other/linked.cpp
+    for other in '-DOTHER u1.cu' other/linked.cpp; do
+        # shellcheck disable=SC2086
+        T run --quiet -- nvcc -c $other -o other/other.o
+        rebuild
+        (cd elsewhere && no_advice heavy-header)
+    done
+    T run --quiet -- nvcc -c c.c -o other/other.o
+    rebuild
+    has "$(about heavy-header)" "remove regex from common.h"
+}
+
 @test "a change after which the program does not link is dropped" {
     printf '#include <regex>\n#include <vector>\ntemplate void std::vector<short>::resize(size_t);\n' >instances.h
     small_files 1
