@@ -428,7 +428,7 @@ static double time_in(const struct recorded_steps *steps, unsigned phases)
     return total;
 }
 
-void causes_find_in_phases(struct pair *pair, const struct thresholds *thresholds)
+void causes_find_in_phases(struct pair *pair, double margin, const struct thresholds *thresholds)
 {
     if ((!pair->flags->added.count && !pair->flags->removed.count) || pair_arch_changes(pair))
         return;
@@ -448,7 +448,7 @@ void causes_find_in_phases(struct pair *pair, const struct thresholds *threshold
         unclaimed &= ~each->phases;
         each->cause.change_s = after_s / pace - before_s;
         /* A hiccup in another phase must not pass for a change in this one. */
-        int direction = noise_direction(before_s, after_s / pace, 0, thresholds);
+        int direction = noise_direction(before_s, after_s / pace, margin, thresholds);
         if (direction &&
             direction == noise_direction(before_s, after_s / pair->pace, 0, thresholds))
             *LIST_ADD(&pair->causes) = each->cause;

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LEAST_REPEATS = 5 };
+
 /* A state holds records from the builds before it. Those that the baseline has too, and those of
  * the base branch, are not the judged build's doing. */
 static bool is_inherited(const struct comparison *comparison, const struct match *match)
@@ -78,8 +80,45 @@ static void find_what_counts(struct comparison *comparison)
         pair->counts = pair->direction || (add_up && !pair->is_same_work);
         if (pair->direction)
             causes_find(pair);
-        else if (pair->kind == PAIR_TIMED && !pair->is_same_work)
-            causes_find_in_phases(pair, comparison->thresholds);
+    }
+}
+
+static bool is_within_noise(const struct pair *pair)
+{
+    return pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction;
+}
+
+static uint64_t cause_key(const struct pair *pair, const struct cause *cause)
+{
+    return hash_number(hash_text(flags_change_key(pair), cause->subject), cause->change_s > 0);
+}
+
+/* Chance moves one file's phase, but not that of most files in the same direction. So a change
+ * that repeats needs no margin. */
+static void find_phase_causes(struct comparison *comparison)
+{
+    struct hash_map counts = {0};
+    FOR_EACH (pair, &comparison->pairs) {
+        if (!is_within_noise(pair))
+            continue;
+        causes_find_in_phases(pair, 0, comparison->thresholds);
+        ++*hash_map_at(&counts, flags_change_key(pair));
+        FOR_EACH (cause, &pair->causes)
+            ++*hash_map_at(&counts, cause_key(pair, cause));
+    }
+    FOR_EACH (pair, &comparison->pairs) {
+        bool repeats = true;
+        FOR_EACH (cause, &pair->causes) {
+            size_t times = hash_map_get(&counts, cause_key(pair, cause));
+            repeats &=
+                times >= LEAST_REPEATS && 2 * times > hash_map_get(&counts, flags_change_key(pair));
+        }
+        if (repeats || !is_within_noise(pair))
+            continue;
+        pair->causes.count = 0;
+        causes_find_in_phases(pair,
+                              comparison->margin < 0 ? NOISE_USUAL_MARGIN : comparison->margin,
+                              comparison->thresholds);
     }
 }
 
@@ -100,6 +139,7 @@ void comparison_make(struct comparison *comparison, const struct scope *before,
     comparison->margin = noise_judge(&comparison->pairs, before, thresholds);
     find_idle_flags(&comparison->pairs);
     find_what_counts(comparison);
+    find_phase_causes(comparison);
     add_up(comparison, &(struct strings){0});
 }
 

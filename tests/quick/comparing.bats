@@ -122,8 +122,10 @@ set_times() {
     build before nvcc -O1 -c k.cu
     build after nvcc -O3 -c k.cu
     later="call_id = $(sql 'SELECT max(id) FROM calls')"
-    set_times "$later AND phase = 'cc1plus'"
-    is "$(json '.causes[] | select(.change_s > 0.01) | .kind, .subject, .change_s' diff)" "flag added -O3, removed -O1 1"
+    set_times "$later AND phase IN ('cc1plus', 'as')"
+    is "$(json '.causes[] | select(.change_s > 0.01) | .kind, .subject, .change_s' diff)" "flag added -O3, removed -O1 2"
+    sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET cpu_s = 1.3 WHERE $later AND phase IN ('cc1plus', 'as')"
+    is "$(json '.causes[].kind' diff)" machine
     set_times "$later AND phase = 'ptxas'"
     is "$(json '.causes[].kind' diff)" machine
 }
