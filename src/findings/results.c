@@ -19,6 +19,9 @@ static void find_driver_compiles(struct inquiry *inquiry, struct subject subject
     if (!owner)
         return;
     const char *arch = text_format("sm_%lld", (long long)owner->bytes);
+    /* The same PTX, compiled ahead of time, cannot take other branches of the source. */
+    const char *ptx =
+        text_copy_n(text_or(owner->detail, ""), strcspn(text_or(owner->detail, ""), ","));
     finding_add(
         inquiry,
         (struct finding){
@@ -28,9 +31,10 @@ static void find_driver_compiles(struct inquiry *inquiry, struct subject subject
             .message = text_format("%s has no machine code for %s, so the driver compiled " FILES,
                                    path_shown(owner->subject), arch),
             .cost = "it does so at the first launch, and again whenever its cache is lost",
-            .fix = text_format("build it with -gencode arch=%s,code=%s, or install a release of it "
-                               "that is made for this GPU",
-                               text_replace(arch, "sm_", "compute_"), arch)},
+            .fix = text_format(
+                "add -gencode arch=%s,code=%s%s to its build, or install a release of it "
+                "that is made for this GPU",
+                ptx, arch, text_ends(ptx, "a") ? "a" : "")},
         subject, text_format("it has code for %s", owner->detail));
 }
 

@@ -310,27 +310,35 @@ static bool is_this_ptx(const struct fatbin_entry *entry, struct jit_ptx ptx)
     return is_same;
 }
 
-/* The code that the file has beside this PTX, unless it lacks the PTX or has machine code for
- * the GPU there. A program may tell the driver to compile the PTX all the same. */
+/* This PTX's architecture and then those of the code beside it, unless the file lacks the PTX or
+ * has machine code for the GPU there. A program may tell the driver to compile the PTX all the
+ * same. */
 static const char *code_beside(const char *path, struct jit_ptx ptx, int gpu_arch)
 {
     struct bytes image = file_map(path);
     struct code_list entries = code_find(image, NULL);
     struct strings archs = {0};
-    bool has_ptx = false, has_code = false;
+    const char *own = NULL;
+    bool has_code = false;
     FOR_EACH (entry, &entries) {
-        if (entry->is_first && has_ptx && !has_code)
+        if (entry->is_first && own && !has_code)
             break;
         if (entry->is_first) {
             archs = (struct strings){0};
-            has_ptx = has_code = false;
+            own = NULL;
+            has_code = false;
         }
-        strings_add_once(&archs, entry->arch);
-        has_ptx |= is_this_ptx(entry, ptx);
+        if (!own && is_this_ptx(entry, ptx))
+            own = entry->arch;
+        else
+            strings_add_once(&archs, entry->arch);
         has_code |= entry->kind == CODE_CUBIN && gpu_code_fits(entry->arch, gpu_arch);
     }
     file_unmap(image);
-    return has_ptx && !has_code ? strings_join(&archs, ", ") : NULL;
+    if (!own || has_code)
+        return NULL;
+    archs = strings_without(&archs, &(struct strings){&own, 1, 0});
+    return archs.count ? text_format("%s, %s", own, strings_join(&archs, ", ")) : own;
 }
 
 static void note_size(struct hash_map *sizes, uint64_t file, uint64_t size)

@@ -228,7 +228,7 @@ library() {
         "driver-jit|13.2|$PWD/(jit)/saxpy.ptx|[\"sm_90a\"]|0|1"
     has "$(cuobjdump -res-usage plain.cubin)" "REG:$(sql 'SELECT registers FROM kernels') "
     run -0 T check
-    has "$output" "note[jit-only]: libold.so has no machine code for sm_90" "it has code for compute_80, sm_80" "code=sm_90,"
+    has "$output" "note[jit-only]: libold.so has no machine code for sm_90" "it has code for compute_80, sm_80" "arch=compute_80,code=sm_90 "
     run -0 with_driver 595 libold.ptx ./libold.so
     is "$(reasons)" "no cache kept what an earlier run made of the same input"
 }
