@@ -100,7 +100,7 @@ END
     is "$(advised heavy-header .group)" same-behaviour
     follow heavy-header
     is "$(./app)" "1 2 3 1 "
-    lacks "$(cat low/low.h)" "#include"
+    run -1 grep '#include' low/low.h
 }
 
 @test "a header is left alone if a file that reads it was not compiled in this build" {

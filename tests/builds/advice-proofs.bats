@@ -50,8 +50,7 @@ load advice
     result=$(./app)
     is "$result" $'seven\n10 20 1 2 1 1 6 8 9 10 11 12 '
     verify --jobs 1 --budget 20m
-    is "$(advised unity '.group, .measured')" "same-behaviour 1"
-    lacks "$(advised unity .measurement)" u7.cu
+    is "$(advised unity '.group, .measured, (.measurement | contains("u7.cu"))')" "same-behaviour 1 false"
     follow unity
     is "$(./app)" "$result"
     is "$(cat ../warnings)" ""
