@@ -285,11 +285,14 @@ static bool has_whole_list(const struct measurement *unit)
 
 bool includes_may_read(const struct measurement *unit, const char *path)
 {
-    bool is_read = !has_whole_list(unit);
+    if (!has_whole_list(unit))
+        return true;
+    bool is_read = false;
+    uint64_t file = real_file(path);
     struct arena_mark mark = arena_mark();
     struct header_list headers = details_headers(unit);
     FOR_EACH (header, &headers)
-        is_read |= real_file(header->path) == real_file(path);
+        is_read |= real_file(header->path) == file;
     arena_release(mark);
     return is_read;
 }
@@ -303,15 +306,17 @@ static const struct measurement_list *uncompiled(const struct schedule *schedule
     if (known_for == schedule)
         return &units;
     ARENA_LASTING;
-    const char *folders[] = {schedule->build->root, path_cwd()};
+    struct strings folders = {0};
+    strings_add(&folders, schedule->build->root);
+    strings_add_once(&folders, path_cwd());
     struct hash_map compiled = {0};
     known_for = schedule;
     units.count = 0;
     FOR_EACH (compile, &schedule->compiles)
         *hash_map_at(&compiled, hash_text(0, compile->unit->output)) =
             compile->unit->header_set != 0;
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const struct scope *scope = scope_under(schedule->build->history, folders[i]);
+    FOR_EACH (folder, &folders) {
+        const struct scope *scope = scope_under(schedule->build->history, *folder);
         FOR_EACH (target, &scope->targets) {
             const struct measurement *unit = target->measured ? target->measured : target->latest;
             if (unit->source && !measurement_is_jit(unit) &&

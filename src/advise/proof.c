@@ -459,6 +459,7 @@ static void conclude(struct proof *proof, const struct advice *untried)
     bool is_lost = advice->why_dropped ||
                    (!advice->lacks_time && !advice_is_worthwhile(proof->bench->advisor, advice));
     keep_claims(proof, CLAIM_PROVEN);
+    const char *uncovered = untried_reader(proof);
     if (is_lost && proof->objections->count) {
         advice->why_dropped = main_objection(proof);
     } else if (!advice_is_worthwhile(proof->bench->advisor, advice) ||
@@ -466,8 +467,8 @@ static void conclude(struct proof *proof, const struct advice *untried)
         *advice = *untried;
         advice->lacks_time = true;
         advice_settle(proof->bench->advisor, advice);
-    } else if (untried_reader(proof)) {
-        advice->why_dropped = untried_reader(proof);
+    } else if (uncovered) {
+        advice->why_dropped = uncovered;
     } else {
         struct link_result linked = link_again(proof);
         advice->why_dropped = linked.failure;

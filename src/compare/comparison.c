@@ -71,7 +71,7 @@ static void find_what_counts(struct comparison *comparison)
 {
     double before_s = 0, after_s = 0;
     FOR_EACH (pair, &comparison->pairs)
-        if (pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction) {
+        if (pair_is_within_noise(pair)) {
             before_s += measurement_cpu_s(pair->before);
             after_s += measurement_cpu_s(pair->after) / pair->pace;
         }
@@ -81,11 +81,6 @@ static void find_what_counts(struct comparison *comparison)
         if (pair->direction)
             causes_find(pair);
     }
-}
-
-static bool is_within_noise(const struct pair *pair)
-{
-    return pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction;
 }
 
 static uint64_t cause_key(const struct pair *pair, const struct cause *cause)
@@ -99,7 +94,7 @@ static void find_phase_causes(struct comparison *comparison)
 {
     struct hash_map counts = {0};
     FOR_EACH (pair, &comparison->pairs) {
-        if (!is_within_noise(pair))
+        if (!pair_is_within_noise(pair))
             continue;
         causes_find_in_phases(pair, 0, comparison->thresholds);
         ++*hash_map_at(&counts, flags_change_key(pair));
@@ -113,7 +108,7 @@ static void find_phase_causes(struct comparison *comparison)
             repeats &=
                 times >= LEAST_REPEATS && 2 * times > hash_map_get(&counts, flags_change_key(pair));
         }
-        if (repeats || !is_within_noise(pair))
+        if (repeats || !pair_is_within_noise(pair))
             continue;
         pair->causes.count = 0;
         causes_find_in_phases(pair,

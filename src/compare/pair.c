@@ -116,6 +116,11 @@ double pair_change_s(const struct pair *pair)
            (pair->before ? pair->before->usage.wall_s : 0);
 }
 
+bool pair_is_within_noise(const struct pair *pair)
+{
+    return pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction;
+}
+
 bool pair_is_renamed(const struct pair *pair)
 {
     const struct measurement *a = pair->old.latest, *b = pair->new.latest;

@@ -71,6 +71,8 @@ struct pair pair_of(const struct match *match, const struct match_list *all);
 /* The newest record of it on the later side, else on the earlier. It gives the pair's name. */
 const struct measurement *pair_subject(const struct pair *pair);
 double pair_change_s(const struct pair *pair);
+/* Whether its work changed, and its time no more than chance could move it. */
+bool pair_is_within_noise(const struct pair *pair);
 /* Whether its source has another name now. */
 bool pair_is_renamed(const struct pair *pair);
 /* Whether `baseline` broke off before it came to this pair, at a later commit than the pair's last

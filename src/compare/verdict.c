@@ -84,7 +84,7 @@ static struct cause machine_cause(const struct comparison *comparison,
         rest -= cause->change_s;
     bool hides_changes = false;
     FOR_EACH (pair, &comparison->pairs)
-        hides_changes |= pair->kind == PAIR_TIMED && !pair->is_same_work && !pair->direction;
+        hides_changes |= pair_is_within_noise(pair);
     const char *noise = hides_changes ? "noise, its speed, or changes too small to tell from those"
                                       : "noise, or its speed";
     return (struct cause){

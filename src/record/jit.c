@@ -90,9 +90,9 @@ static void read_field(struct jit_compile *compile, uint32_t tag, struct bytes f
     } else if (tag == JIT_PTX && take(&field, &compile->ptx, sizeof compile->ptx)) {
         compile->source_digest = hash_number(0, (int64_t)compile->ptx.digest);
     } else if (tag == JIT_LOADED) {
-        for (size_t at = 0; at < field.size; at += strnlen(field.data + at, field.size - at) + 1)
-            strings_add(&compile->loaded,
-                        text_copy_n(field.data + at, strnlen(field.data + at, field.size - at)));
+        const char *names = text_of(field);
+        for (size_t at = 0; at < field.size; at += strlen(names + at) + 1)
+            strings_add(&compile->loaded, names + at);
     } else if (tag == JIT_HEADER && take(&field, &digest, sizeof digest)) {
         *LIST_ADD(&compile->headers) = (struct header){text_of(field), 0, UNKNOWN, digest};
     } else if (tag == JIT_OPTION) {

@@ -37,9 +37,9 @@ struct watched {
         LIST_OF(struct usual); /* in the order in which they started */
     } plan;
     struct hash_map usual, counted, done_by_key;
-    struct samples done_s;
+    struct samples done_s; /* the time of each file that is done */
     double started_at, read_until, paced_s, paced_usual_s;
-    int64_t done, surprises;
+    int64_t surprises;
     uint64_t company; /* tells whether calls have come or gone since the last look */
     double changed_at;
 };
@@ -167,7 +167,6 @@ static void count_done(struct watched *watched, const struct measurement *unit)
         return;
     ++*hash_map_at(&watched->done_by_key, key);
     watched->started_at = MIN(watched->started_at, unit->started_at);
-    watched->done++;
     *LIST_ADD(&watched->done_s) = MAX(unit->usage.wall_s, 0);
     watched->surprises += !usual;
     bool had_output = clue_find(&unit->settings->clues, CLUE_HAD_OUTPUT);
@@ -235,7 +234,8 @@ static bool forecast_by_history(const struct watched *watched, const struct runn
                                 struct progress *progress)
 {
     /* One usual file weighs in, so that the first to end does not set the pace alone. */
-    double weight = watched->done ? watched->paced_usual_s / (double)watched->done : 0,
+    double weight =
+               watched->done_s.count ? watched->paced_usual_s / (double)watched->done_s.count : 0,
            pace = weight ? (watched->paced_s + weight) / (watched->paced_usual_s + weight) : 1,
            links_s = 0;
     int64_t surprises = watched->surprises, to_come = progress->held;
@@ -256,7 +256,7 @@ static bool forecast_by_history(const struct watched *watched, const struct runn
             *LIST_ADD(&slots) = rest_of(call, usual_s);
     }
     if (!watched->has_command || watched->is_forced || !slots.count ||
-        2 * surprises > watched->done + (int64_t)build->calls.count)
+        2 * surprises > (int64_t)(watched->done_s.count + build->calls.count))
         return false;
     FOR_EACH (usual, &watched->plan) {
         size_t *seen = hash_map_at(&taken, hash_number(usual->key, 0));
@@ -292,14 +292,14 @@ static bool forecast_by_count(const struct watched *watched, const struct runnin
 {
     struct tool_count count =
         progress->running ? running_count(build->calls.items) : (struct tool_count){0};
-    double started = (double)(watched->done + (int64_t)build->calls.count);
+    double started = (double)(watched->done_s.count + build->calls.count);
     /* CMake's marks also count the files that are up to date, which ninja leaves out. */
     if (count.all <= 0 || count.done <= 0 || (!count.are_steps && watched->has_old_outputs))
         return false;
     double queued = count.are_steps ? count.all - count.done - (double)build->calls.count
                                     : started * (count.all - count.done) / count.done;
     progress->to_come = (int64_t)MAX(queued + 0.5, 0) + progress->held;
-    if (!watched->done)
+    if (!watched->done_s.count)
         return false;
     struct interval done_s = samples_range(&watched->done_s);
     double slowest_s = done_s.high;
@@ -340,7 +340,7 @@ struct progress progress_of(struct watched_builds *all, const struct running_bui
                                 .left_s = UNKNOWN,
                                 .least_left_s = UNKNOWN,
                                 .most_left_s = UNKNOWN,
-                                .done = watched->done,
+                                .done = (int64_t)watched->done_s.count,
                                 .to_come = UNKNOWN,
                                 .usual_s = arena_alloc(build->calls.count * sizeof(double))};
     FOR_EACH (call, &build->calls) {

@@ -19,17 +19,15 @@
 #define CLUE_LARGE_INPUT "large-input"   /* an input of that link; none; its device code */
 #define CLUE_LARGE_ARCH "large-arch"     /* an architecture of that link; none; its code */
 #define CLUE_HEADER "header"             /* a header of the last success; "edited" or "gone" */
-#define CLUE_HAD_OUTPUT "had-output" /* "output": an earlier one was there as the compile began */
-#define CLUE_NEWER "newer"           /* a header, or "source", that was modified after that one */
-#define CLUE_PHANTOM "phantom"       /* a file that its dependency file names and that is gone */
-#define CLUE_NO_INPUT "no-input"     /* an object or a library that it names and that is gone */
-#define CLUE_PROCESS "process"       /* the pid of the process inside which it was compiled */
-#define CLUE_PTX_FROM                                                           \
-    "ptx-from" /* a file that lacks the GPU's code; what it has; the GPU, as 90 \
-                */
-#define CLUE_SHELL_NVCC "shell-nvcc"     /* another nvcc, which PATH gives; its version */
-#define CLUE_PINNED "pinned"             /* a CMakeCache.txt that names ours; "found" or "given" */
-#define CLUE_HOME_AGREES "home-agrees"   /* a variable that names the shell's toolkit too */
+#define CLUE_HAD_OUTPUT "had-output"   /* "output": an earlier one was there as the compile began */
+#define CLUE_NEWER "newer"             /* a header, or "source", that was modified after that one */
+#define CLUE_PHANTOM "phantom"         /* a file that its dependency file names and that is gone */
+#define CLUE_NO_INPUT "no-input"       /* an object or a library that it names and that is gone */
+#define CLUE_PROCESS "process"         /* the pid of the process inside which it was compiled */
+#define CLUE_PTX_FROM "ptx-from"       /* a file without the GPU's code; its code; the GPU, as 90 */
+#define CLUE_SHELL_NVCC "shell-nvcc"   /* another nvcc, which PATH gives; its version */
+#define CLUE_PINNED "pinned"           /* a CMakeCache.txt that names ours; "found" or "given" */
+#define CLUE_HOME_AGREES "home-agrees" /* a variable that names the shell's toolkit too */
 #define CLUE_CACHE_WITHIN "cache-within" /* a compiler cache that nvcc started */
 #define CLUE_LINKS "links"               /* a library of a toolkit; its version; its size */
 #define CLUE_LOADS "loads"               /* the file that a library's name leads to; through what */
