@@ -131,10 +131,5 @@ void advise_on_inlining(struct advisor *advisor, double budget_s, progress_funct
 
 /* The edit that puts an advice's `lost_include` into a source. */
 struct source_edit includes_restoring(const struct advice *advice, const struct measurement *unit);
-/* True also where the record cannot tell. */
-bool includes_may_read(const struct measurement *unit, const char *path);
-/* A recorded compile that may read this file and is not one of the advice's own, or NULL. */
-const struct measurement *includes_other_reader(const struct advisor *advisor,
-                                                const struct advice *advice, const char *path);
 /* What a batch of these compiles need not read again. */
 double unity_aim_s(const struct advisor *advisor, const struct indexes *units);

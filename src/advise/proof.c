@@ -1,5 +1,6 @@
 #include "advise/proof.h"
 
+#include "advise/readers.h"
 #include "advise/samples.h"
 #include "base/arena.h"
 #include "base/file.h"
@@ -317,7 +318,7 @@ static void reopen_claims(struct proof *proof, const struct claim *mended)
     const char *source = unit_of(proof, last_of(&mended->piece))->source;
     FOR_EACH (claim, &proof->claims)
         if (claim->state != CLAIM_GIVEN_UP &&
-            includes_may_read(unit_of(proof, last_of(&claim->piece)), source))
+            readers_may_read(unit_of(proof, last_of(&claim->piece)), source))
             claim->state = CLAIM_NEW;
 }
 
@@ -443,7 +444,7 @@ static const char *untried_reader(const struct proof *proof)
         strings_add_once(&paths, edit->path);
     FOR_EACH (path, &paths) {
         const struct measurement *other =
-            includes_other_reader(proof->bench->advisor, proof->advice, *path);
+            readers_beside_advice(proof->bench->advisor, proof->advice, *path);
         if (other)
             return text_format("it edits %s, which %s may read too", path_shown(*path),
                                measurement_name(other));

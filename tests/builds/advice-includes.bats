@@ -132,6 +132,55 @@ END
     has "$(about heavy-header)" "remove regex from common.h"
 }
 
+@test "a compile whose list from -MMD leaves out a folder may read any header" {
+    mkdir common
+    echo '#include <regex>' >common/common.h
+    small_files 3
+    for n in 1 2 3; do returns $n '#include "common/common.h"' $n; done
+    with_make -O2 u{1..3}.cu
+    printf '#include <common.h>\nstd::regex *pattern;\n' >other.cpp
+    T run --quiet -- g++ -MMD -isystem common -c other.cpp
+    is "$(tr -d '\n' <other.d)" "other.o: other.cpp"
+    rebuild
+    no_advice heavy-header
+    echo 'int other;' >other.cpp
+    T run --quiet -- g++ -MMD -c other.cpp
+    rebuild
+    has "$(about heavy-header)" "remove regex from common/common.h"
+}
+
+@test "a source that gets its include back is proven again in its other compile" {
+    printf '#include <regex>\n#define MARK 1\ninline int operator!(dim3) { return 7; }\n' >big.h
+    printf '#pragma once\n#include "big.h"' >common.h
+    small_files 3
+    for n in 1 2; do returns $n '#include "common.h"' $n; done
+    cat >u3.cu <<'END'
+#include <cstdio>
+#define JOIN(a, b) a##b
+enum { early = 0
+#if JOIN(MA, RK)
+    + 1
+#endif
+};
+#include "common.h"
+#ifdef SECOND
+int second() { return early; }
+#else
+int f3() { return !dim3(1); }
+#endif
+END
+    sed -i 's/int main() {/int second();\n& printf("%d ", second());/' main.cu
+    with_make -O2 u{1..3}.cu
+    # shellcheck disable=SC2016
+    printf 'all: app\napp: main.o second.o\nsecond.o: u3.cu\n\t$(NVCC) $(NVCCFLAGS) -DSECOND -c $< -o $@\n' >>Makefile
+    rebuild
+    is "$(./app)" "0 1 2 7 "
+    verify --budget 20m
+    has "$(cat "$BOX/progress")" "heavy-header fails for u3.cu: second would be lost or would change"
+    follow_claims
+    is "$(./app)" "0 1 2 7 "
+}
+
 @test "a change after which the program does not link is dropped" {
     printf '#include <regex>\n#include <vector>\ntemplate void std::vector<short>::resize(size_t);\n' >instances.h
     small_files 1
