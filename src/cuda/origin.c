@@ -12,7 +12,7 @@
     "float4 double2 double3 double4"
 
 /* A project can have Thrust and CUB put into a namespace of its own, as PyTorch does. */
-static const char *library_of(const char *name)
+const char *origin_library(const char *name)
 {
     const char *libraries = LIBRARIES;
     for (int depth = 0; depth < 2; depth++, libraries = "cub thrust") {
@@ -26,7 +26,7 @@ static const char *library_of(const char *name)
 
 bool origin_is_library(const char *name)
 {
-    return library_of(name);
+    return origin_library(name);
 }
 
 const char *origin_kind_name(enum origin_kind kind)
@@ -94,7 +94,7 @@ const char *origin_shown(struct origin origin)
     if (origin.kind == ORIGIN_OWN)
         return demangle_brief(origin.name);
     if (origin.kind == ORIGIN_UNKNOWN)
-        return text_format("%s::%s", library_of(origin.name), demangle_brief(origin.name));
+        return text_format("%s::%s", origin_library(origin.name), demangle_brief(origin.name));
     struct strings words = strings_split(origin.name, ":");
     if (words.count < 2)
         return origin.name;

@@ -18,7 +18,9 @@ struct origin {
 
 /* `kernel` is from demangle_short. */
 struct origin origin_of(const char *kernel);
-/* Whether a qualified name is in the namespace of Thrust, CUB, CUTLASS or a standard library. */
+/* The namespace of Thrust, CUB, CUTLASS or a standard library that holds a qualified name, or NULL.
+ */
+const char *origin_library(const char *name);
 bool origin_is_library(const char *name);
 const char *origin_kind_name(enum origin_kind kind);
 /* For people: "common::AllOf". */

@@ -59,18 +59,28 @@ static const char *shown_name(const char *name)
     return *demangle_start(rest) ? demangle_start(rest) : name;
 }
 
+/* A project may name a namespace as a library does, `cuda` above all. Where they are not used, most
+ * libraries leave only constants in a file, so all else under their names is compared. */
+static bool is_left_by_library(const char *shown, const char *section)
+{
+    const char *library = origin_library(shown);
+    return library &&
+           (text_among(library, "std cub thrust") || text_among(section, ".rodata* .data.rel.ro*"));
+}
+
 /* A library's header cannot make a strong definition, so that is the project's whatever its name.
  * Other names that start with two underscores are nvcc's, as are the device code, which is compared
  * by itself, and the lists of what the host refers to under -rdc. CUB brings NVTX along. */
-static bool is_own(const struct assembly *assembly, const char *name)
+static bool is_own(const struct assembly *assembly, const struct definition *definition)
 {
+    const char *name = definition->name;
     if (is_nameless(name))
         return false;
     const char *shown = shown_name(name);
     if (hash_map_get(&assembly->linkages, sameness_name_key(name)) == STRONG)
         return !text_among(shown, OF_NVCC);
     return !text_among(shown, "__* fatbinData hostRef* nvtx* InitializeInjectionNvtx*") &&
-           !origin_is_library(shown);
+           !is_left_by_library(shown, definition->section);
 }
 
 static void define(struct assembly *assembly, const char *name, const char *section)
@@ -178,7 +188,7 @@ static uint64_t whole_digest(const struct assembly *assembly, struct definition 
 static const char *own_part_behind(const struct assembly *assembly,
                                    const struct definition *definition, int depth)
 {
-    if (!definition || is_own(assembly, definition->name))
+    if (!definition || is_own(assembly, definition))
         return definition ? definition->name : NULL;
     const char *found = NULL;
     FOR_EACH (key, &definition->uses)
@@ -210,7 +220,7 @@ static struct keys find_roots(const struct assembly *assembly, struct meaning *m
         }
     }
     FOR_EACH (definition, assembly) {
-        if (!is_own(assembly, definition->name))
+        if (!is_own(assembly, definition))
             continue;
         if (hash_map_get(&assembly->linkages, sameness_name_key(definition->name)) != LOCAL ||
             !text_among(definition->section, USUAL_SECTIONS))

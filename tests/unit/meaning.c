@@ -57,6 +57,19 @@ TEST(a_strong_definition_is_the_projects_whatever_its_name)
     CHECK(meaning_of("namespace cute { int g(); int x = g(); }").initialiser != NULL);
 }
 
+TEST(a_namespace_that_is_named_as_a_librarys_hides_no_instance_and_no_initialiser)
+{
+    CHECK_TEXT(first_difference(
+                   "namespace cuda { template <int> int f() { return 1; } template int f<0>(); }",
+                   "namespace cuda { template <int> int f() { return 2; } template int f<0>(); }"),
+               "cuda::f");
+    CHECK(meaning_of("namespace cuda { int g(); static int x = g(); }").initialiser != NULL);
+    CHECK(meaning_of("namespace nv { static int n; } int f() { return nv::n++; }").statics.count ==
+          1);
+    CHECK_TEXT(first_difference("namespace cuda { [[gnu::used]] inline constexpr int c = 1; }", ""),
+               NULL);
+}
+
 TEST(the_projects_initialisers_and_writable_statics_are_found_and_the_librarys_are_not)
 {
     struct meaning plain = meaning_of("#include <iostream>\nstatic const int table[] = {1, "
