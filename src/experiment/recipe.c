@@ -8,6 +8,7 @@
 #include "base/words.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #define ARCH_FLAGS "-arch* -code* -gencode*"
@@ -68,23 +69,23 @@ static const char *value_of_key(const char *line, const char *key)
     return value && (*value == '[' || isalpha((unsigned char)*value)) ? value : NULL;
 }
 
-static const char *extension_of(const struct measurement *unit)
+/* A pattern for the line that names a compile's extension, alone or after its package. */
+static const char *naming_extension(const struct measurement *unit)
 {
     FOR_EACH (flag, details_flags(unit))
-        if (text_starts(flag->spelling, "-DTORCH_EXTENSION_NAME="))
-            return strchr(flag->spelling, '=') + 1;
+        if (text_starts(flag->unmasked, "-DTORCH_EXTENSION_NAME="))
+            return text_format("*[.\"']%s[\"']*", strchr(flag->unmasked, '=') + 1);
     return NULL;
 }
 
 /* Of several lists, an extension's own is the first after its name. */
 static bool add_to_list(struct strings *lines, const char *key, const struct change *change)
 {
-    const char *extension = extension_of(change->targets.items[0]), **only = NULL, **own = NULL;
+    const char *naming = naming_extension(change->targets.items[0]), **only = NULL, **own = NULL;
     size_t count = 0;
     bool is_named = false;
     FOR_EACH (line, lines) {
-        is_named |= extension && (text_contains(*line, text_format("%s\"", extension)) ||
-                                  text_contains(*line, text_format("%s'", extension)));
+        is_named |= naming && fnmatch(naming, *line, 0) == 0;
         if (!value_of_key(*line, key))
             continue;
         count++;

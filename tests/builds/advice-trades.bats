@@ -137,8 +137,10 @@ has_no_noise() {
     cat >setup.py <<'END'
 import subprocess
 # extra_compile_args={"nvcc": ["-G"]}
-extra_compile_args = {"cxx": ["-O2"], 'nvcc': ["-O2"] + ["-DTORCH_EXTENSION_NAME=app"]}
-subprocess.check_call(["g++", "-c", "api.cpp"] + extra_compile_args["cxx"])
+other = "old_app_2_cuda", {"cxx": ["-O1"], "nvcc": ["-O1"]}
+name = "package.app_2_cuda"
+extra_compile_args = {"cxx": ["-O2"], 'nvcc': ["-O2"] + ["-DTORCH_EXTENSION_NAME=app_2_cuda"]}
+subprocess.check_call(["g++", "-c", "api.cpp", "-DTORCH_EXTENSION_NAME=app_2_cuda"] + extra_compile_args["cxx"])
 for source in SOURCES:
     subprocess.check_call(["nvcc", "-c", source] + extra_compile_args["nvcc"])
 END
@@ -147,6 +149,7 @@ END
     has "$(about parallelism --cores 4)" "pip install ninja" "MAX_JOBS=3 NVCC_THREADS=1 python3 setup.py build_ext"
     T advise --output ../advice >/dev/null
     take feature-macros
+    has "$(cat setup.py)" '{"cxx": ["-O1"], "nvcc": ["-O1"]}'
     sed -i 's/, "other.cu"/,/' setup.py
     T run --quiet -- python3 setup.py build_ext
     has_no_noise
