@@ -34,14 +34,14 @@ static const double starting_share = 0.35;
 
 struct task_state {
     size_t needs, unfinished, first_waiting; /* tasks; steps; the step to look at first */
-    int running, threads;
-    double claim_bytes;
-    size_t next_from, next_to; /* of the run's `next` */
+    int queued, threads;                     /* Its queued steps run, or wait for memory. */
+    double order;                            /* among the tasks that have had a job */
+    size_t next_from, next_to;               /* of the run's `next` */
 };
 
 struct step_state {
     size_t needs, task;
-    bool has_started;
+    bool was_queued;
     double base_bytes, growth; /* its memory is base_bytes + growth * progress */
 };
 
@@ -53,11 +53,10 @@ struct simulation_state {
     struct task_state *tasks;
     struct step_state *steps;
     size_t *next;
-    struct heap ready, running;
-    struct indexes held; /* by the guard, in order */
-    size_t first_held;
-    int jobs, admitted;
-    double progress, demand, claimed_bytes, base_bytes, growth, peaks_bytes;
+    struct heap ready;         /* tasks */
+    struct heap held, running; /* steps */
+    int jobs, jobs_taken;
+    double progress, demand, base_bytes, growth, peaks_bytes;
     struct estimate estimate;
     struct stretch *stretches;
 };
@@ -84,53 +83,58 @@ static void index_successors(struct simulation_state *run)
     }
 }
 
+static double peak_of(const struct task_step *step)
+{
+    return step->seconds > 0 ? step->bytes : 0;
+}
+
 static void count_step(struct simulation_state *run, size_t index, int sign)
 {
     const struct task_step *step = &run->schedule->steps.items[index];
-    run->tasks[run->steps[index].task].running += sign;
     run->demand += sign * step->cores;
-    run->peaks_bytes += sign * (step->seconds > 0 ? step->bytes : 0);
+    run->peaks_bytes += sign * peak_of(step);
     run->base_bytes += sign * run->steps[index].base_bytes;
     run->growth += sign * run->steps[index].growth;
 }
 
-static void start_steps(struct simulation_state *run, size_t index)
+static void start_step(struct simulation_state *run, size_t index)
+{
+    struct step_state *own = &run->steps[index];
+    const struct task *task = &run->schedule->tasks.items[own->task];
+    const struct task_step *step = &run->schedule->steps.items[index];
+    double seconds = step->seconds;
+    if (index == task->first && !task->is_untraced)
+        seconds += run->schedule->handover_s;
+    /* Dividing by the time of a very short step would drown the sums in rounding. */
+    own->growth = step->seconds > 0.01 ? (1 - starting_share) * step->bytes / seconds : 0;
+    own->base_bytes = starting_share * peak_of(step) - own->growth * run->progress;
+    count_step(run, index, 1);
+    run->estimate.cpu_s += step->seconds * step->cores;
+    heap_push(&run->running, run->progress + seconds, index);
+}
+
+static bool has_room(const struct simulation_state *run, size_t index)
+{
+    double peaks = run->peaks_bytes + peak_of(&run->schedule->steps.items[index]);
+    return run->setup.guard_bytes <= 0 || !run->running.count ||
+           EXPECTED_MEMORY_MARGIN * peaks + run->jobs * run->schedule->job_bytes <=
+               run->setup.guard_bytes;
+}
+
+static void queue_steps(struct simulation_state *run, size_t index)
 {
     const struct task *task = &run->schedule->tasks.items[index];
     struct task_state *state = &run->tasks[index];
     for (size_t i = state->first_waiting;
-         i < task->first + task->count && state->running < state->threads; i++) {
+         i < task->first + task->count && state->queued < state->threads; i++) {
         struct step_state *own = &run->steps[i];
-        const struct task_step *step = &run->schedule->steps.items[i];
-        if (!own->has_started && !own->needs) {
-            double seconds =
-                step->seconds +
-                (i == task->first && !task->is_untraced ? run->schedule->handover_s : 0);
-            /* Dividing by the time of a very short step would drown the sums in rounding. */
-            own->growth = step->seconds > 0.01 ? (1 - starting_share) * step->bytes / seconds : 0;
-            own->base_bytes =
-                step->seconds > 0 ? starting_share * step->bytes - own->growth * run->progress : 0;
-            own->has_started = true;
-            count_step(run, i, 1);
-            run->estimate.cpu_s += step->seconds * step->cores;
-            heap_push(&run->running, run->progress + seconds, i);
+        if (!own->was_queued && !own->needs) {
+            own->was_queued = true;
+            state->queued++;
+            heap_push(&run->held, state->order, i);
         }
-        state->first_waiting += own->has_started && i == state->first_waiting;
+        state->first_waiting += own->was_queued && i == state->first_waiting;
     }
-}
-
-static double claim_of(const struct simulation_state *run, size_t index)
-{
-    const struct task *task = &run->schedule->tasks.items[index];
-    struct samples peaks = {0};
-    int architectures = 0;
-    FOR_EACH_STEP (step, run->schedule, task) {
-        *LIST_ADD(&peaks) = step->seconds > 0 ? step->bytes : 0;
-        architectures += step->phase == PHASE_CICC && step->seconds > 0;
-    }
-    return task->is_untraced
-               ? 0
-               : expected_memory_of_steps(&peaks, MIN(run->tasks[index].threads, architectures));
 }
 
 static void take_job(struct simulation_state *run, size_t index)
@@ -140,28 +144,21 @@ static void take_job(struct simulation_state *run, size_t index)
     state->threads = task->is_nvcc && run->setup.threads ? run->setup.threads : task->threads;
     state->unfinished = task->count;
     state->first_waiting = task->first;
-    state->claim_bytes = run->setup.guard_bytes > 0 ? claim_of(run, index) : 0;
+    state->order = run->jobs_taken++;
     for (size_t i = task->first; i < task->first + task->count; i++)
         run->steps[i] =
             (struct step_state){.needs = run->schedule->steps.items[i].needs, .task = index};
     run->jobs++;
-    *LIST_ADD(&run->held) = index;
+    run->stretches[index].start_s = run->estimate.wall_s;
+    queue_steps(run, index);
 }
 
-static void start_tasks(struct simulation_state *run)
+static void start_what_can(struct simulation_state *run)
 {
     while (run->ready.count && run->jobs < run->setup.jobs)
         take_job(run, heap_pop(&run->ready).index);
-    for (; run->first_held < run->held.count; run->first_held++) {
-        size_t index = run->held.items[run->first_held];
-        double claimed = run->claimed_bytes + run->tasks[index].claim_bytes;
-        if (run->admitted && run->setup.guard_bytes > 0 && claimed > run->setup.guard_bytes)
-            return;
-        run->claimed_bytes = claimed;
-        run->admitted++;
-        run->stretches[index].start_s = run->estimate.wall_s;
-        start_steps(run, index);
-    }
+    while (run->held.count && has_room(run, run->held.items->index))
+        start_step(run, heap_pop(&run->held).index);
 }
 
 static void end_step(struct simulation_state *run, size_t index)
@@ -169,21 +166,19 @@ static void end_step(struct simulation_state *run, size_t index)
     size_t owner = run->steps[index].task;
     struct task_state *state = &run->tasks[owner];
     count_step(run, index, -1);
+    state->queued--;
     FOR_EACH (next, &run->schedule->steps.items[index].next)
         run->steps[run->schedule->tasks.items[owner].first + *next].needs--;
     if (--state->unfinished) {
-        start_steps(run, owner);
+        queue_steps(run, owner);
         return;
     }
     run->jobs--;
-    run->admitted--;
-    run->claimed_bytes -= state->claim_bytes;
     run->stretches[owner].end_s = run->estimate.wall_s;
     for (size_t edge = state->next_from; edge < state->next_to; edge++)
         if (!--run->tasks[run->next[edge]].needs)
             heap_push(&run->ready, run->schedule->tasks.items[run->next[edge]].rank,
                       run->next[edge]);
-    start_tasks(run);
 }
 
 static struct estimate play(const struct schedule *schedule, struct resources setup,
@@ -198,17 +193,18 @@ static struct estimate play(const struct schedule *schedule, struct resources se
         .stretches =
             stretches ? stretches : arena_alloc(schedule->tasks.count * sizeof *stretches)};
     index_successors(&run);
-    start_tasks(&run);
+    start_what_can(&run);
     while (run.running.count) {
         struct heap_entry next = heap_pop(&run.running);
         run.estimate.wall_s += (next.key - run.progress) * MAX(1, run.demand / setup.cores);
         run.progress = next.key;
         run.estimate.peak_bytes =
             MAX(run.estimate.peak_bytes,
-                run.base_bytes + run.growth * run.progress + run.admitted * schedule->job_bytes);
+                run.base_bytes + run.growth * run.progress + run.jobs * schedule->job_bytes);
         run.estimate.most_bytes =
-            MAX(run.estimate.most_bytes, run.peaks_bytes + run.admitted * schedule->job_bytes);
+            MAX(run.estimate.most_bytes, run.peaks_bytes + run.jobs * schedule->job_bytes);
         end_step(&run, next.index);
+        start_what_can(&run);
     }
     arena_release(mark);
     return run.estimate;

@@ -8,8 +8,8 @@
  *   stayed free, later calls are taken to wait for the last one that ended. The time between, such
  *   as a code generator's, stays fixed.
  * - A step's memory grows evenly to its peak.
- * - Under the guard, a call holds its peak from start to end. The real guard goes step by step, and
- *   can do better. */
+ * - Under the guard, a step waits until its peak fits beside those of the steps that run, and the
+ *   steps of older calls go first. */
 #pragma once
 
 #include "advise/schedule.h"

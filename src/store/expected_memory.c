@@ -6,19 +6,7 @@
 
 #include <sys/param.h>
 
-enum { WAIT_MS = 200, DRIVER_BYTES = 16 << 20 };
-
-/* A file grows from build to build. */
-static const double margin = 1.1;
-
-double expected_memory_of_steps(struct samples *peaks, int threads)
-{
-    double sum = 0;
-    samples_sort(peaks);
-    for (size_t i = 0; i < MIN(peaks->count, (size_t)MAX(threads, 1)); i++)
-        sum += peaks->items[peaks->count - 1 - i];
-    return margin * sum + DRIVER_BYTES;
-}
+enum { WAIT_MS = 200 };
 
 void expected_memory_of_call(const char *database, const struct record *record,
                              double expected[PHASE_COUNT])
@@ -36,8 +24,8 @@ void expected_memory_of_call(const char *database, const struct record *record,
             db, sql_peaks, fields,
             VALUES(named("source", as_text(unit->source)), named("output", as_text(unit->output))));
         for (struct step step; db_next(&peaks, &step);)
-            expected[step.phase] =
-                MAX(expected[step.phase], margin * (double)step.usage.peak_rss_bytes);
+            expected[step.phase] = MAX(expected[step.phase],
+                                       EXPECTED_MEMORY_MARGIN * (double)step.usage.peak_rss_bytes);
     }
     db_close(db);
 }

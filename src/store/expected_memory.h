@@ -1,11 +1,11 @@
 /* How much memory a call will need, judged by earlier ones. */
 #pragma once
 
-#include "base/statistics.h"
 #include "store/record.h"
 
-/* With `threads` of the steps at these peaks running at once, and a margin. Sorts `peaks`. */
-double expected_memory_of_steps(struct samples *peaks, int threads);
+/* A file grows from build to build. */
+#define EXPECTED_MEMORY_MARGIN 1.1
+
 /* Sets the bytes for a step of each phase, and under PHASE_OTHER those for the whole call. They
  * stay 0 where the database knows nothing, or cannot be read at once. `record` needs only its
  * units. */

@@ -77,6 +77,22 @@ TEST(threads_run_architectures_side_by_side_but_not_the_front_end_or_the_host_co
           4.0 * GIB);
 }
 
+TEST(the_guard_holds_back_a_large_step_and_lets_the_small_steps_of_its_call_run)
+{
+    struct schedule schedule = {0};
+    for (int call = 0; call < 2; call++) {
+        size_t task = add_task(&schedule);
+        add_step(&schedule, PHASE_CICC, "compute_80", 2, 4);
+        add_step(&schedule, PHASE_PTXAS, "sm_80", 5, 1);
+        step_order_connect(&schedule, &schedule.tasks.items[task]);
+    }
+    CHECK(takes(&schedule, (struct resources){.cores = 2, .jobs = 2}, 7));
+    CHECK(takes(&schedule, (struct resources){.cores = 2, .jobs = 2, .guard_bytes = 6.0 * GIB}, 9));
+    /* A step that passes the limit by itself runs alone. */
+    CHECK(
+        takes(&schedule, (struct resources){.cores = 2, .jobs = 2, .guard_bytes = 1.0 * GIB}, 14));
+}
+
 TEST(any_simulated_build_keeps_within_what_is_possible)
 {
     for (int round = 0; round < 300; round++) {
