@@ -467,6 +467,9 @@ static void conclude(struct proof *proof, const struct advice *untried)
                (open > proof->claims.count && !untried->change.batches.count)) {
         *advice = *untried;
         advice->lacks_time = true;
+        /* More time would not mend that, so the user should know it before spending any. */
+        if (proof->objections->count)
+            advice->proof = text_format("not finished. So far it fails %s", main_objection(proof));
         advice_settle(proof->bench->advisor, advice);
     } else if (uncovered) {
         advice->why_dropped = uncovered;

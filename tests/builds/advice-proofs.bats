@@ -59,6 +59,17 @@ load advice
     is "$(./app)" $'seven\n10 20 1 2 1 1 6 8 0 0 11 12 '
 }
 
+@test "a proof that lacks time says what has stood in its way so far" {
+    small_files 16
+    printf '#pragma once\nstatic int next() { static int count; return ++count; }\n' >next.h
+    for n in {1..16}; do returns "$n" '#include "next.h"' 'next()'; done
+    with_make -O2 u{1..16}.cu
+    # The record is made to say that each step took a minute, so the budget has room for few batches.
+    sqlite3 "$NVCC_TRACE_DB" "UPDATE step SET wall_s = 60, cpu_s = 60; UPDATE unit SET wall_s = 480, cpu_s = 480"
+    verify --jobs 1 --budget 240m
+    has "$(advised unity '.group, .proof')" "unproven not finished" "the variables in next, at next.h:2"
+}
+
 @test "a batch in which a kernel would get another constant is not made" {
     small_files 4
     for n in 1 2 3 4; do
