@@ -114,14 +114,14 @@ static struct site site_of(const struct rollup *origin)
     return (struct site){0};
 }
 
-/* No edit if the file is not at its recorded path. */
-static struct change emptied(const struct site *site)
+/* No edit if the file is not at its recorded path. Of two functions that share a line, as a lambda
+ * and its host do, the later is emptied. */
+static void add_emptied(struct source_edits *edits, const struct site *site)
 {
-    const char *text = file_read(site->path, SOURCE_LIMIT).data;
+    const char *text = site->path ? file_read(site->path, SOURCE_LIMIT).data : NULL;
     struct braces body = site->function.body;
-    struct change change = {0};
     if (!text || strlen(text) != strlen(site->code))
-        return change;
+        return;
     const char *heading = text_copy_n(site->code + body.heading, body.open - body.heading),
                *result = text_copy_n(
                    heading,
@@ -133,14 +133,27 @@ static struct change emptied(const struct site *site)
     while (start > text && start[-1] != '\n')
         start--;
     int first = source_line_of(text, start), last = source_line_of(text, text + body.close);
-    *LIST_ADD(&change.edits) = (struct source_edit){
+    for (; edits->count; edits->count--) {
+        const struct source_edit *earlier = &edits->items[edits->count - 1];
+        if (!text_equal(earlier->path, site->path) || earlier->line + earlier->count <= first)
+            break;
+    }
+    *LIST_ADD(edits) = (struct source_edit){
         .path = site->path,
         .line = first,
         .count = last - first + 1,
         .text = text_format("%.*s{%s%.*s\n", (int)(text + body.open - start), start,
                             returns ? " return {}; " : "", (int)strcspn(text + body.close, "\n"),
                             text + body.close)};
-    strings_add(&change.added, "-w");
+}
+
+static struct change emptied(const struct site *sites, size_t count)
+{
+    struct change change = {0};
+    for (size_t i = 0; i < count; i++)
+        add_emptied(&change.edits, &sites[i]);
+    if (change.edits.count)
+        strings_add(&change.added, "-w");
     return change;
 }
 
@@ -151,11 +164,9 @@ static const char *place_of(const struct site *site)
 
 /* `files` is a rollup by file and kernel. With `repeats_alone`, each kernel's first copy stays. */
 static struct advice aimed_at(const struct advisor *advisor, enum advice_kind kind,
-                              const struct site *site, const struct rollup *files,
-                              bool repeats_alone)
+                              struct change change, const struct rollup *files, bool repeats_alone)
 {
-    struct advice advice = {.kind = kind,
-                            .change = site->path ? emptied(site) : (struct change){0}};
+    struct advice advice = {.kind = kind, .change = change};
     struct hash_map seen = {0};
     FOR_EACH (file, files) {
         double aim_s = 0, all_s = 0;
@@ -194,7 +205,7 @@ static const char *remedy_for(const struct rollup *files)
 static void make_call_cheaper(struct advisor *advisor, const struct site *site, const char *name,
                               const struct rollup *files)
 {
-    struct advice advice = aimed_at(advisor, ADVICE_CHEAPER_CALL, site, files, false);
+    struct advice advice = aimed_at(advisor, ADVICE_CHEAPER_CALL, emptied(site, 1), files, false);
     size_t kernels = 0;
     FOR_EACH (file, files)
         kernels += (*file)->count;
@@ -213,7 +224,8 @@ static void make_call_cheaper(struct advisor *advisor, const struct site *site, 
 static void instantiate_once(struct advisor *advisor, const struct site *site,
                              const struct rollup *origin)
 {
-    struct advice advice = aimed_at(advisor, ADVICE_REPEATED_KERNEL, site, origin, true);
+    struct advice advice =
+        aimed_at(advisor, ADVICE_REPEATED_KERNEL, emptied(site, 1), origin, true);
     advice.title = text_format("compile each instance of %s once%s", origins_name(origin),
                                site->path ? text_format(", at %s", place_of(site)) : "");
     advice.evidence = text_format("%s: the same machine code as another file makes",
@@ -224,24 +236,41 @@ static void instantiate_once(struct advisor *advisor, const struct site *site,
     advice_add(advisor, advice);
 }
 
-static void move_out_of_header(struct advisor *advisor, const struct site *site,
+static void move_out_of_header(struct advisor *advisor, const struct sites *sites,
                                const struct rollup *files)
 {
-    struct advice advice = aimed_at(advisor, ADVICE_INLINE_FUNCTION, site, files, true);
-    advice.title =
-        text_format("move %s out of its header, at %s", site->function.name, place_of(site));
-    advice.evidence = text_format("it is no template, so each of the %zu CUDA files that read it "
-                                  "compiles the kernels of its %s, "
-                                  "whether it calls it or not",
-                                  files->count, strings_sample(&site->callees, NAMED_CALLEES));
-    advice.instruction = "leave its declaration there, and move its body to one .cu file";
+    struct advice advice =
+        aimed_at(advisor, ADVICE_INLINE_FUNCTION, emptied(sites->items, sites->count), files, true);
+    struct strings headers = {0}, callees = {0}, functions = {0};
+    FOR_EACH (site, sites) {
+        strings_add_once(&headers, path_shown(site->path));
+        strings_add(&functions, text_format("%s (%s:%d)", site->function.name,
+                                            path_base(site->path), site->line));
+        FOR_EACH (callee, &site->callees)
+            strings_add_once(&callees, *callee);
+    }
+    advice.evidence = text_format("a function that is no template is compiled whether it is called "
+                                  "or not, so each of %zu CUDA files makes the kernels of %s",
+                                  files->count, strings_sample(&callees, NAMED_CALLEES));
+    if (sites->count == 1) {
+        advice.title = text_format("move %s out of its header, at %s", sites->items->function.name,
+                                   place_of(sites->items));
+        advice.instruction = "leave its declaration there, and move its body to one of those files";
+    } else {
+        advice.title =
+            text_format("move %zu functions out of %s", sites->count, strings_join(&headers, ", "));
+        advice.instruction = text_format(
+            "leave their declarations there, and move to one of those files the bodies of %s",
+            strings_join(&functions, ", "));
+    }
     advice_add(advisor, advice);
 }
 
-/* The library's kernels in `readers`, by file and kernel; with `common_alone`, those that all have.
- */
+/* The library's kernels in `readers`, by file and kernel. With `taken`, only those that all of them
+ * have and that it does not hold yet; they are added to it. */
 static struct rollup *library_kernels(const struct rollup *all,
-                                      const struct measurement_list *readers, bool common_alone)
+                                      const struct measurement_list *readers,
+                                      struct hash_map *taken)
 {
     struct rollup *own = rollup_new(GROUPED(BY_FILE, BY_KERNEL));
     struct hash_map is_reader = {0}, copies = {0};
@@ -249,18 +278,23 @@ static struct rollup *library_kernels(const struct rollup *all,
         hash_map_put(&is_reader, (uintptr_t)*unit, *unit);
     FOR_EACH (file, all)
         FOR_EACH (kernel, *file)
-            *hash_map_at(&copies, (*kernel)->label.key) +=
-                hash_map_find(&is_reader, (uintptr_t)(*file)->first.unit) != NULL;
+            if (taken && !hash_map_get(taken, (*kernel)->label.key))
+                *hash_map_at(&copies, (*kernel)->label.key) +=
+                    hash_map_find(&is_reader, (uintptr_t)(*file)->first.unit) != NULL;
     FOR_EACH (file, all)
-        FOR_EACH (kernel, *file)
-            if (hash_map_find(&is_reader, (uintptr_t)(*file)->first.unit) &&
-                origin_is_library((*kernel)->label.name) &&
-                (!common_alone || hash_map_get(&copies, (*kernel)->label.key) == readers->count))
-                rollup_add_row(
-                    own, *kernel,
-                    (struct cost){
-                        .labels = {[BY_FILE] = (*file)->label, [BY_KERNEL] = (*kernel)->label},
-                        .from = (*file)->first});
+        FOR_EACH (kernel, *file) {
+            if (!hash_map_find(&is_reader, (uintptr_t)(*file)->first.unit) ||
+                !origin_is_library((*kernel)->label.name) ||
+                (taken && hash_map_get(&copies, (*kernel)->label.key) != readers->count))
+                continue;
+            rollup_add_row(
+                own, *kernel,
+                (struct cost){
+                    .labels = {[BY_FILE] = (*file)->label, [BY_KERNEL] = (*kernel)->label},
+                    .from = (*file)->first});
+            if (taken)
+                *hash_map_at(taken, (*kernel)->label.key) = 1;
+        }
     return own;
 }
 
@@ -298,23 +332,72 @@ static struct site_uses find_site_uses(const struct advisor *advisor)
     return uses;
 }
 
+/* Functions in headers, which the same compiles read. The record cannot tell which of them makes
+ * which kernel, so they get one piece of advice. */
+struct shared_code {
+    struct sites sites;
+    const struct measurement_list *readers;
+};
+
+struct shared_codes {
+    LIST_OF(struct shared_code);
+};
+
+static bool is_shared(const struct site_use *use)
+{
+    return use->readers.count > 1 && !use->site->function.is_template;
+}
+
+static int widest_first(const void *left, const void *right)
+{
+    const struct shared_code *a = left, *b = right;
+    return ORDER_OF(b->readers->count, a->readers->count);
+}
+
+static struct shared_codes find_shared_code(const struct site_uses *uses)
+{
+    struct shared_codes codes = {0};
+    struct hash_map places = {0};
+    FOR_EACH (use, uses) {
+        if (!is_shared(use))
+            continue;
+        uint64_t readers =
+            hash_bytes(0, use->readers.items, use->readers.count * sizeof(struct measurement *));
+        size_t *place = hash_map_at(&places, readers);
+        struct shared_code *code = LIST_AT(&codes, place);
+        code->readers = &use->readers;
+        *LIST_ADD(&code->sites) = *use->site;
+    }
+    LIST_SORT(&codes, widest_first);
+    return codes;
+}
+
+static uint64_t key_of(const struct site *site)
+{
+    return hash_text((uint64_t)site->line, site->path);
+}
+
 /* The names of a library's kernels often hold nothing of the project's, so these go by the source.
  * Returns the functions that got advice. */
 static struct hash_map advise_by_source(struct advisor *advisor)
 {
     struct site_uses uses = find_site_uses(advisor);
+    struct shared_codes codes = find_shared_code(&uses);
     struct rollup *all = schedule_costs(advisor->schedule, GROUPED(BY_FILE, BY_KERNEL));
-    struct hash_map advised = {0};
-    FOR_EACH (use, &uses) {
-        const struct site *site = use->site;
+    struct hash_map advised = {0}, taken = {0};
+    FOR_EACH (code, &codes) {
         size_t before = advisor->advice.count;
-        if (use->readers.count > 1 && !site->function.is_template)
-            move_out_of_header(advisor, site, library_kernels(all, &use->readers, true));
-        else if (!use->has_rivals)
-            make_call_cheaper(advisor, site, site->function.name,
-                              library_kernels(all, &use->readers, false));
-        *hash_map_at(&advised, hash_text((uint64_t)site->line, site->path)) =
-            advisor->advice.count - before;
+        move_out_of_header(advisor, &code->sites, library_kernels(all, code->readers, &taken));
+        FOR_EACH (site, &code->sites)
+            *hash_map_at(&advised, key_of(site)) = advisor->advice.count - before;
+    }
+    FOR_EACH (use, &uses) {
+        if (is_shared(use) || use->has_rivals)
+            continue;
+        size_t before = advisor->advice.count;
+        make_call_cheaper(advisor, use->site, use->site->function.name,
+                          library_kernels(all, &use->readers, NULL));
+        *hash_map_at(&advised, key_of(use->site)) = advisor->advice.count - before;
     }
     return advised;
 }
@@ -326,7 +409,7 @@ void advise_on_origins(struct advisor *advisor)
                                                  MEASURE_SECONDS, MOST_ORIGINS);
     FOR_EACH (origin, &origins) {
         struct site site = site_of(*origin);
-        if (hash_map_get(&advised, hash_text((uint64_t)site.line, site.path)))
+        if (hash_map_get(&advised, key_of(&site)))
             continue;
         if ((*origin)->first.origin == ORIGIN_FUNCTION)
             make_call_cheaper(advisor, &site, origins_name(*origin), *origin);

@@ -188,7 +188,22 @@ END
     for name in a b c; do printf '#include "table.cuh"\nTable %s;\n' $name >$name.cu; done
     with_make -O2 a.cu b.cu c.cu
     verify --budget 100s
-    has "$(advised inline-function '.title, .evidence, .measurement')" "move order out of its header, at table.cuh:6" "each of the 3 CUDA files" "with that code gone"
+    has "$(advised inline-function '.title, .evidence, .measurement')" "move order out of its header, at table.cuh:6" "each of 3 CUDA files" "with that code gone"
+}
+
+@test "inline functions that the same files read get one piece of advice, and no kernel counts twice" {
+    cat >table.cuh <<'END'
+#include <thrust/execution_policy.h>
+#include <thrust/sort.h>
+inline void order(int *x, int n) { thrust::sort(thrust::device, x, x + n); }
+inline void order(short *x, int n) { thrust::sort(thrust::device, x, x + n); }
+END
+    echo 'inline void on_host(int *x, int n) { thrust::sort(thrust::host, x, x + n); }' >few.cuh
+    for name in a b c; do echo '#include "table.cuh"' >$name.cu; done
+    echo '#include "few.cuh"' | tee -a a.cu >>b.cu
+    with_make -O2 a.cu b.cu c.cu
+    is "$(json '.advice[] | select(.id == "inline-function") | .title' advise)" "move 2 functions out of table.cuh"
+    has "$(about inline-function)" "order (table.cuh:3), order (table.cuh:4)"
 }
 
 @test "a kernel that several files compile is named, and two kernels of one name are not" {
