@@ -365,11 +365,26 @@ static void move_host_code(struct advisor *advisor, struct advice advice, size_t
     advice_add(advisor, advice);
 }
 
+/* Code that makes a library's kernels needs nvcc. `names` are the library's words, or NULL if they
+ * are unknown. CUB has its empty kernel in any file that reads it. */
+static bool makes_kernels_of(const struct measurement *unit, const struct hash_map *names)
+{
+    struct rollup *kernels = costs_of(unit, GROUPED(BY_KERNEL));
+    FOR_EACH (kernel, kernels) {
+        const char *name = (*kernel)->label.name;
+        if (!text_contains(name, "EmptyKernel") &&
+            (names ? needs_is_in(names, name, strcspn(name, "<(")) : origin_is_library(name)))
+            return true;
+    }
+    return false;
+}
+
 static void leave_to_host(struct advisor *advisor, struct removal *removal)
 {
     const struct reader *reader = removal->readers.items;
     if (!removal->include->is_foreign || reader->need.share < dominant_share ||
-        !advice_is_nvcc(advisor, reader->unit))
+        !advice_is_nvcc(advisor, reader->unit) ||
+        makes_kernels_of(schedule_unit(advisor->schedule, reader->unit), &reader->need.names))
         return;
     remove_includes(removal);
     FOR_EACH (user, &removal->users) {
@@ -392,7 +407,8 @@ static void guess_from_record(struct advisor *advisor, size_t unit)
         double share = (double)header->bytes / (double)(tree.items[0].bytes + 1);
         if (header->included_by == 0 && !header->is_system &&
             !needs_is_own(compile, header->path) &&
-            share * costs_reading_s(compile) >= dominant_share * compile->usage.wall_s)
+            share * costs_reading_s(compile) >= dominant_share * compile->usage.wall_s &&
+            !makes_kernels_of(compile, NULL))
             move_host_code(advisor, (struct advice){0}, unit, path_base(header->path), share,
                            "the functions that use it");
     }

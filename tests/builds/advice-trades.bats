@@ -244,6 +244,29 @@ END
     has "$(advised move-host-code .make)" "move run to a C++ file"
 }
 
+@test "host code that makes a library's kernels is not sent to a C++ file" {
+    mkdir ../library
+    cat >../library/big.h <<'END'
+#include <filesystem>
+#include <future>
+#include <random>
+#include <regex>
+#include <cub/cub.cuh>
+namespace big {
+template <class T> __global__ void clear_all(T *x) { x[threadIdx.x] = 0; }
+template <class T> void clear(T *x) { clear_all<<<1, 32>>>(x); }
+}
+END
+    printf '#include <big.h>\nvoid run(float *x)\n{\n    big::clear(x);\n}\n' >op.cu
+    with_make '-O2 -I../library' op.cu
+    no_advice move-host-code
+    printf '#include <big.h>\nvoid run(float *x, size_t bytes)\n{\n    cub::DeviceReduce::Sum(x, bytes, x, x, 9);\n}\n' >op.cu
+    rebuild
+    no_advice move-host-code
+    rm op.cu
+    no_advice move-host-code
+}
+
 @test "the default budget stretches to the most promising change; a given one does not" {
     with_switches && cp run.cu other.cu
     with_make -O2 run.cu other.cu
