@@ -288,7 +288,10 @@ static void judge(struct proof *proof, struct claim *claim, struct claims *next)
     if (is_blameless && gained)
         object_to(proof, last_of(&claim->piece), text_format("%s would be new", gained->name));
     else if (is_blameless && attempt->result.status)
-        object_to(proof, last_of(&claim->piece), "the files do not compile as one");
+        object_to(proof, last_of(&claim->piece),
+                  text_format("the files do not compile as one: %s",
+                              replay_shown(unit_of(proof, last_of(&claim->piece)),
+                                           scratch_build_complaint(&attempt->result))));
     if (!is_blameless || gained || attempt->result.status) {
         mend(proof, claim, &innocent, next);
         return;

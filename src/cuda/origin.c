@@ -29,6 +29,11 @@ bool origin_is_library(const char *name)
     return origin_library(name);
 }
 
+bool origin_is_surely_library(const char *name)
+{
+    return text_among(text_or(origin_library(name), ""), "std cub thrust");
+}
+
 const char *origin_kind_name(enum origin_kind kind)
 {
     static const char *const names[] = {[ORIGIN_OWN] = "own",

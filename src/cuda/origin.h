@@ -22,6 +22,8 @@ struct origin origin_of(const char *kernel);
  */
 const char *origin_library(const char *name);
 bool origin_is_library(const char *name);
+/* Projects name namespaces of their own as the other libraries do, `cuda` above all. */
+bool origin_is_surely_library(const char *name);
 const char *origin_kind_name(enum origin_kind kind);
 /* For people: "common::AllOf". */
 const char *origin_shown(struct origin origin);

@@ -59,13 +59,12 @@ static const char *shown_name(const char *name)
     return *demangle_start(rest) ? demangle_start(rest) : name;
 }
 
-/* A project may name a namespace as a library does, `cuda` above all. Where they are not used, most
- * libraries leave only constants in a file, so all else under their names is compared. */
+/* Where they are not used, most libraries leave only constants in a file, so all else under their
+ * names is compared. */
 static bool is_left_by_library(const char *shown, const char *section)
 {
-    const char *library = origin_library(shown);
-    return library &&
-           (text_among(library, "std cub thrust") || text_among(section, ".rodata* .data.rel.ro*"));
+    return origin_is_surely_library(shown) ||
+           (origin_is_library(shown) && text_among(section, ".rodata* .data.rel.ro*"));
 }
 
 /* A library's header cannot make a strong definition, so that is the project's whatever its name.

@@ -4,6 +4,7 @@
 #include "binary/code.h"
 #include "binary/ptx.h"
 #include "cuda/demangle.h"
+#include "cuda/origin.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -120,7 +121,8 @@ uint64_t sameness_digest(const char *object)
 struct device_reading {
     struct program_parts *parts;
     const char *arch;
-    bool is_relocatable; /* Then other files can use what the host never names. */
+    bool is_relocatable;         /* Then other files can use what the host never names, */
+    struct hash_map unreachable; /* except for these, by the key of a name. */
 };
 
 static void add_part(const struct device_reading *reading, const char *aspect, const char *name,
@@ -130,9 +132,26 @@ static void add_part(const struct device_reading *reading, const char *aspect, c
     uint64_t key =
         *name == '$' || text_starts(name, "__unnamed_") ? digest : sameness_name_key(name);
     const char *shown = text_starts(name, "_Z") ? demangle_start(name) : name;
-    *LIST_ADD(reading->parts) = (struct program_part){
-        hash_text(hash_text(key, aspect), reading->arch), digest,
-        text_copy(*name == '$' ? "a string" : shown), !reading->is_relocatable};
+    bool may_go =
+        !reading->is_relocatable || hash_map_get(&reading->unreachable, sameness_name_key(name));
+    *LIST_ADD(reading->parts) =
+        (struct program_part){hash_text(hash_text(key, aspect), reading->arch), digest,
+                              text_copy(*name == '$' ? "a string" : shown), may_go};
+}
+
+/* Another file cannot name a local symbol or a variable within a function, and it makes its own
+ * copy of a library's template. A project's weak symbol may be its one explicit instantiation. */
+static void find_unreachable(struct device_reading *reading, const struct elf *elf)
+{
+    struct elf_symbols symbols = elf_symbols(elf, elf_find(elf, ".symtab"));
+    for (size_t i = 0; i < symbols.count; i++) {
+        Elf64_Sym symbol = elf_symbol(symbols, i);
+        const char *name = elf_string(symbols.names, symbol.st_name);
+        *hash_map_at(&reading->unreachable, sameness_name_key(name)) =
+            ELF64_ST_BIND(symbol.st_info) == STB_LOCAL || text_starts(name, "_ZZ") ||
+            (ELF64_ST_BIND(symbol.st_info) == STB_WEAK &&
+             origin_is_surely_library(demangle_start(name)));
+    }
 }
 
 static void add_symbol(void *context, const struct symbol *symbol)
@@ -144,7 +163,11 @@ static bool read_cubin(struct device_reading *reading, struct bytes cubin)
 {
     struct elf elf;
     struct kernel_list kernels = {0};
-    if (!elf_open(cubin, &elf) || !cubin_walk_symbols(&elf, add_symbol, reading) ||
+    if (!elf_open(cubin, &elf))
+        return false;
+    if (reading->is_relocatable)
+        find_unreachable(reading, &elf);
+    if (!cubin_walk_symbols(&elf, add_symbol, reading) ||
         !cubin_read(cubin, NULL, reading->arch, &kernels, &(struct function_list){0}))
         return false;
     FOR_EACH (kernel, &kernels) {
@@ -185,7 +208,7 @@ bool sameness_read_device_code(const char *object, struct program_parts *parts)
     FOR_EACH (entry, &entries) {
         if (entry->kind == CODE_PTX && has_its_cubin(&entries, entry))
             continue;
-        struct device_reading reading = {parts, entry->arch, is_relocatable};
+        struct device_reading reading = {parts, entry->arch, is_relocatable, {0}};
         struct bytes code = fatbin_open(entry, FATBIN_LARGEST_ENTRY);
         is_read &= entry->kind == CODE_PTX ? ptx_walk_symbols(code, add_symbol, &reading)
                                            : read_cubin(&reading, code);

@@ -23,6 +23,20 @@ load advice
     run -1 grep cub u1.cu
 }
 
+@test "under -rdc an include goes unless it defines device code that another file can use" {
+    small_files 2
+    printf '#include <regex>\ntemplate <class T> __device__ __noinline__ T twice(T x) { return 2 * x; }\ntemplate __device__ int twice(int);\n' >twice.cuh
+    returns 1 '#include <thrust/extrema.h>' 1
+    returns 2 '#include "twice.cuh"' 2
+    with_make '-O2 -rdc=true' u1.cu u2.cu main.cu
+    result=$(./app)
+    verify --budget 20m
+    is "$(advised unused-include '.title, .group')" "remove thrust/extrema.h from u1.cu same-behaviour"
+    has "$(dropped unused-include)" "twice would be lost"
+    follow unused-include
+    is "$(./app)" "$result"
+}
+
 @test "an include whose removal leaves every byte as it is claims the same binary" {
     small_files 1
     seq -f 'template <class T> struct Unused%g { T value; int get() { return 1; } };' 20000 >types.h
