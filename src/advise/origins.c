@@ -233,6 +233,10 @@ static void instantiate_once(struct advisor *advisor, const struct site *site,
     advice.instruction =
         "launch it from a host function that one .cu file instantiates, and declare that function "
         "'extern template' in the header, as ggml does";
+    if (origin->first.origin == ORIGIN_UNKNOWN)
+        advice.instruction = text_format(
+            "%s; 'nvcc-trace explain --recompile %s' names the calls that need it",
+            advice.instruction, text_shell_word(path_shown(origin->first.unit->source)));
     advice_add(advisor, advice);
 }
 
@@ -378,16 +382,16 @@ static uint64_t key_of(const struct site *site)
 }
 
 /* The names of a library's kernels often hold nothing of the project's, so these go by the source.
- * Returns the functions that got advice. */
-static struct hash_map advise_by_source(struct advisor *advisor)
+ * Returns the functions that got advice, and adds to `taken` the kernels that headers make. */
+static struct hash_map advise_by_source(struct advisor *advisor, struct hash_map *taken)
 {
     struct site_uses uses = find_site_uses(advisor);
     struct shared_codes codes = find_shared_code(&uses);
     struct rollup *all = schedule_costs(advisor->schedule, GROUPED(BY_FILE, BY_KERNEL));
-    struct hash_map advised = {0}, taken = {0};
+    struct hash_map advised = {0};
     FOR_EACH (code, &codes) {
         size_t before = advisor->advice.count;
-        move_out_of_header(advisor, &code->sites, library_kernels(all, code->readers, &taken));
+        move_out_of_header(advisor, &code->sites, library_kernels(all, code->readers, taken));
         FOR_EACH (site, &code->sites)
             *hash_map_at(&advised, key_of(site)) = advisor->advice.count - before;
     }
@@ -402,9 +406,19 @@ static struct hash_map advise_by_source(struct advisor *advisor)
     return advised;
 }
 
+/* 'extern template' does nothing for the kernels that a plain function in a header makes. */
+static bool is_kernel_template(const struct rollup *origin, const struct hash_map *taken)
+{
+    FOR_EACH (file, origin)
+        FOR_EACH (kernel, *file)
+            if (hash_map_get(taken, (*kernel)->label.key))
+                return false;
+    return origin->first.origin != ORIGIN_TYPE && text_contains(origin->label.name, "<");
+}
+
 void advise_on_origins(struct advisor *advisor)
 {
-    struct hash_map advised = advise_by_source(advisor);
+    struct hash_map taken = {0}, advised = advise_by_source(advisor, &taken);
     struct largest_rows origins = rollup_largest(schedule_costs(advisor->schedule, ORIGINS_IN_FULL),
                                                  MEASURE_SECONDS, MOST_ORIGINS);
     FOR_EACH (origin, &origins) {
@@ -413,7 +427,7 @@ void advise_on_origins(struct advisor *advisor)
             continue;
         if ((*origin)->first.origin == ORIGIN_FUNCTION)
             make_call_cheaper(advisor, &site, origins_name(*origin), *origin);
-        else if ((*origin)->first.origin == ORIGIN_OWN && text_contains((*origin)->label.name, "<"))
+        else if (is_kernel_template(*origin, &taken))
             instantiate_once(advisor, &site, *origin);
     }
 }

@@ -218,6 +218,21 @@ END
     no_advice repeated-kernel
 }
 
+@test "a library's kernel that several files compile is named, unless a plain function in a header makes it" {
+    cat >order.cuh <<'END'
+#include <cub/device/device_radix_sort.cuh>
+template <class T> void order(T *in, T *out, size_t bytes) { cub::DeviceRadixSort::SortKeys(in, bytes, in, out, 9); }
+END
+    for name in a b; do printf '#include "order.cuh"\nvoid %s(int *x) { order(x, x, 1); }\n' $name >$name.cu; done
+    with_make -O2 a.cu b.cu
+    has "$(json '.advice[] | select(.id == "repeated-kernel") | .title, .make' advise)" \
+        "each instance of cub::DeviceRadixSort" "extern template" "explain --recompile"
+    sed -i 's/template <class T>/using T = int; inline/' order.cuh
+    rebuild
+    has "$(about inline-function)" "move order out of its header"
+    no_advice repeated-kernel
+}
+
 @test "a heavy function is no longer inlined, by a patch that git takes" {
     git init -q
     printf '__device__ __forceinline__ double heavy(double x)\r\n{\r\n    return pow(x, 1.7) + lgamma(x) * sin(x) + erfinv(x);\r\n}' >'heavy math.cuh'
