@@ -185,6 +185,17 @@ static double making_code_s(const struct rollup *kernels)
     return seconds;
 }
 
+/* A record that lacks the end of the front end gives all of cicc, which is an upper limit. */
+static double front_end_s(const struct measurement *unit)
+{
+    struct recorded_steps steps = details_steps(unit);
+    double seconds = 0;
+    FOR_EACH (step, &steps)
+        if (step->phase == PHASE_CICC)
+            seconds += step->front_end_s > 0 ? step->front_end_s : step->usage.wall_s;
+    return seconds;
+}
+
 const char *profile_report(struct document *document, const struct replay *replay, int64_t limit,
                            progress_function *progress)
 {
@@ -200,7 +211,8 @@ const char *profile_report(struct document *document, const struct replay *repla
     if (profile.has_timers) {
         struct strings families = calls_kernel_families(kernels);
         progress("Reading its time trace, of %s", quantity_bytes((double)file_size(profile.trace)));
-        trace = time_trace_read(profile.trace, &families, replay->unit->settings->cuda_headers);
+        trace = time_trace_read(profile.trace, &families, replay->unit->settings->cuda_headers,
+                                front_end_s(replay->unit));
     }
     if (trace.error)
         return text_format("cannot read nvcc's time trace: %s", trace.error);

@@ -18,6 +18,7 @@
 struct span {
     const char *name;   /* of a template, or the path of a header */
     const char *kernel; /* the whole name, if it is a kernel's instantiation */
+    uint64_t instance;
     int64_t process, start_us, length_us;
     bool is_header;
 };
@@ -26,6 +27,7 @@ struct reading {
     struct time_trace *trace;
     const struct strings *families;
     const char *cuda_headers;
+    double front_end_s, untimed_s; /* of all runs of cicc, with the timers and without */
     struct hash_map names, uses;
     struct {
         LIST_OF(struct span);
@@ -63,17 +65,14 @@ static void add_event(struct reading *reading, const char *kind, const char *det
         add_function(reading, detail, PHASE_PTXAS, seconds);
     else if (text_equal(kind, "OptFunction") || text_equal(kind, "Generating Function IR"))
         add_function(reading, detail, PHASE_CICC, seconds);
+    else if (text_equal(kind, "CUDA C++ Front-End"))
+        reading->front_end_s += seconds;
     if (!is_instantiation && !span.is_header)
         return;
     span.name = kept_name(reading, span.is_header ? detail : name);
     span.kernel = is_kernel ? text_copy(detail) : NULL;
+    span.instance = hash_text(0, detail);
     *LIST_ADD(&reading->spans) = span;
-    rollup_add(
-        span.is_header ? reading->trace->headers : reading->trace->templates,
-        &(struct cost){
-            .labels =
-                {[BY_KIND] = label_of(span.name), [BY_KERNEL] = {span.name, hash_text(0, detail)}},
-            .sums.seconds = seconds});
 }
 
 static void read_event(struct reading *reading, sqlite3_stmt *fields, struct bytes event)
@@ -124,6 +123,26 @@ static int outermost_first(const void *left, const void *right)
     return order ? order : ORDER_OF(b->length_us, a->length_us);
 }
 
+/* The timers spell out each instantiation's name, which makes the front end several times slower on
+ * CUTLASS. So an instantiation gets its share of the time that the front end took without them. */
+static double seconds_of(const struct reading *reading, const struct span *span)
+{
+    double seconds = 1e-6 * (double)span->length_us;
+    return span->is_header || reading->front_end_s <= reading->untimed_s
+               ? seconds
+               : seconds * reading->untimed_s / reading->front_end_s;
+}
+
+static void count_span(const struct reading *reading, const struct span *span)
+{
+    rollup_add(
+        span->is_header ? reading->trace->headers : reading->trace->templates,
+        &(struct cost){
+            .labels =
+                {[BY_KIND] = label_of(span->name), [BY_KERNEL] = {span->name, span->instance}},
+            .sums.seconds = seconds_of(reading, span)});
+}
+
 struct frame {
     const struct span *span;
     const char *caller; /* the innermost template of the project */
@@ -154,7 +173,7 @@ static struct frame enter(struct reading *reading, const struct span *span, stru
     frame.is_in_library = origin_is_library(span->name);
     frame.caller = frame.is_in_library ? outer.caller : span->name;
     frame.use = use_of(reading, frame.caller, frame.is_in_library ? span->name : NULL);
-    double seconds = 1e-6 * (double)span->length_us;
+    double seconds = seconds_of(reading, span);
     reading->trace->uses.items[frame.use].seconds += seconds;
     if (outer.use >= 0)
         reading->trace->uses.items[outer.use].seconds -= seconds;
@@ -169,6 +188,7 @@ static void follow_spans(struct reading *reading)
     int64_t process = UNKNOWN;
     LIST_SORT(&reading->spans, outermost_first);
     FOR_EACH (span, &reading->spans) {
+        count_span(reading, span);
         for (; stack.count; stack.count--) {
             const struct span *top = stack.items[stack.count - 1].span;
             if (top->process == span->process && span->start_us < top->start_us + top->length_us)
@@ -186,11 +206,12 @@ static void follow_spans(struct reading *reading)
 }
 
 struct time_trace time_trace_read(const char *path, const struct strings *families,
-                                  const char *cuda_headers)
+                                  const char *cuda_headers, double untimed_s)
 {
     struct time_trace trace = {rollup_new(GROUPED(BY_KIND)), rollup_new(GROUPED(BY_KIND)),
                                rollup_new(GROUPED(BY_KIND)), .error = NULL};
-    struct reading reading = {&trace, families, .cuda_headers = cuda_headers};
+    struct reading reading = {&trace, families, .cuda_headers = cuda_headers,
+                              .untimed_s = untimed_s};
     struct mapping file = mapping_open(path);
     struct db *db = db_open(":memory:", SQLITE_OPEN_READWRITE, 0);
     sqlite3_stmt *fields = NULL;

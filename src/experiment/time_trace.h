@@ -29,6 +29,7 @@ struct time_trace {
     const char *error;
 };
 
-/* `families` are the names, without namespaces, of the templates of kernels to look out for. */
+/* `families` are the names, without namespaces, of the templates of kernels to look out for.
+ * `untimed_s` is what cicc's front end takes without the timers. */
 struct time_trace time_trace_read(const char *path, const struct strings *families,
-                                  const char *cuda_headers);
+                                  const char *cuda_headers, double untimed_s);

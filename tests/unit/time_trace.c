@@ -23,7 +23,7 @@ static const char trace_text[] =
 static struct time_trace read_text(const char *text)
 {
     struct strings families = words_of("Sum");
-    return time_trace_read(write_file("trace.json", text), &families, NULL);
+    return time_trace_read(write_file("trace.json", text), &families, NULL, 0.001);
 }
 
 TEST(an_instantiation_is_charged_to_the_use_by_the_project_that_led_to_it)
@@ -38,6 +38,17 @@ TEST(an_instantiation_is_charged_to_the_use_by_the_project_that_led_to_it)
                "app::total> 400, app::total>thrust::reduce 600, >thrust::any_of 300");
     CHECK(trace.kernels.count == 1 && trace.kernels.items[0].use == 1);
     CHECK(trace.headers->count == 1 && trace.templates->count == 5);
+}
+
+TEST(instantiations_get_their_share_of_the_front_end_without_its_timers)
+{
+    struct time_trace trace =
+        read_text("{\"traceEvents\":[{}" EVENT("CUDA C++ Front-End", "a.ii", 0, 4000)
+                      EVENT("Processing Header File", "a.h", 0, 100)
+                          EVENT(FUNCTION, "app::total [app::total<float>()]", 200, 3000) "]}");
+    CHECK(trace.uses.count == 1 && lround(1e6 * trace.uses.items->seconds) == 750);
+    CHECK(lround(1e6 * trace.templates->sums.seconds) == 750);
+    CHECK(lround(1e6 * trace.headers->sums.seconds) == 100);
 }
 
 TEST(a_damaged_time_trace_has_no_kernel_without_a_use)
