@@ -20,6 +20,14 @@ enter() {
     cp "$ROOT"/tests/data/* .
 }
 
+# Meson uses any cache that answers, and sccache's server would outlive the test and hold up its file.
+hide_caches() {
+    mkdir "$BOX/no-caches"
+    ln -s /bin/false "$BOX/no-caches/sccache"
+    ln -s /bin/false "$BOX/no-caches/ccache"
+    PATH=$BOX/no-caches:$PATH
+}
+
 setup() {
     enter "$BATS_TEST_TMPDIR"
 }

@@ -121,6 +121,7 @@ has_no_noise() {
 }
 
 @test "the same under Meson, whose own arguments stay" {
+    hide_caches
     with_switches
     printf "project('p', 'cuda', 'cpp')\nstatic_library('p', 'run.cu', 'api.cpp')\n" >meson.build
     mkdir link && ln -s "$NVCC" link/nvcc

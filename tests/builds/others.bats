@@ -4,11 +4,7 @@ load ../helper
 
 setup() {
     enter "$BATS_TEST_TMPDIR"
-    # Meson uses any cache that answers, and sccache's server would outlive the test.
-    mkdir "$BOX/no-caches"
-    ln -s /bin/false "$BOX/no-caches/sccache"
-    ln -s /bin/false "$BOX/no-caches/ccache"
-    PATH=$BOX/no-caches:$PATH
+    hide_caches
 }
 
 @test "Meson, with a link named nvcc" {
